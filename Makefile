@@ -1,0 +1,122 @@
+# make          builds build/darn
+# make demo     installs what is missing, builds, and repairs a failing job
+# make test     installs what is missing, and runs every test under ASan and UBSan
+# make test-unit | test-sim | test-e2e [FILTER='suite/*']
+# make bench [ONLY='polls empty'] [RUNS=3] [DUCKDB=path]
+# make lint | format | clean
+# BUILD=folder moves all output; V=1 shows the commands.
+
+BUILD ?= build
+SANITIZED := $(BUILD)/sanitized
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+.DELETE_ON_ERROR:
+.PHONY: all demo test clean always
+
+all: $(BUILD)/darn
+
+# Sources
+
+find = $(sort $(shell find $(wildcard $1) /dev/null -name '$2'))
+SOURCE_FOLDERS := core lua storage debugger
+SOURCES := $(filter-out core/main.c,$(call find,$(SOURCE_FOLDERS),*.c))
+EMBEDDED := $(filter-out lua/meta/%,$(call find,lua debugger,*.lua))
+SUITES := unit sim e2e
+
+# Flags
+
+pkg-config = $(shell pkg-config $1 2>/dev/null)
+MSGPACK := $(if $(call pkg-config,--modversion msgpack-c),msgpack-c,msgpack)
+LIBRARIES := lua5.4 libuv $(MSGPACK) lmdb libxxhash libedit
+
+CFLAGS ?= -O2 -g -fno-plt -flto=auto
+SANITIZER_FLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
+	-fno-sanitize-recover=all
+COMMON_FLAGS := -std=gnu17 -D_GNU_SOURCE -I. -Wall -Wextra $(CPPFLAGS) \
+	$(patsubst -I%,-isystem %,$(call pkg-config,--cflags $(LIBRARIES)))
+LIBS := -Wl,--as-needed $(call pkg-config,--libs $(LIBRARIES)) -lm
+
+# Building
+
+Q := $(if $(V),,@)
+# Starts a recipe: names the step in one line and makes the target's folder.
+step = @printf '  %-6s %s\n' $1 $(or $2,$@) && mkdir -p $(@D)
+# Rewrites the target only when the text changes, so that a new flag or a removed file rebuilds.
+remember = @mkdir -p $(@D) && { echo '$1' | cmp -s - $@ || echo '$1' >$@; }
+
+needs-%: always
+	@.ci/packages check $*
+
+$(BUILD)/sources.list: always
+	$(call remember,$(SOURCES) $(call find,tests,*.c))
+
+$(BUILD)/embedded.list: always
+	$(call remember,$(EMBEDDED))
+
+$(BUILD)/embedded_files.c: .ci/embed $(EMBEDDED) $(BUILD)/embedded.list
+	$(call step,EMBED)
+	$(Q).ci/embed $(EMBEDDED) >$@
+
+# The rules for one build of darn, in the folder $1 with the flags $2.
+define variant
+$1/flags: always | needs-build
+	$$(call remember,$$(CC) $$(COMMON_FLAGS) $2 $$(LDFLAGS) $$(LIBS))
+
+$1/objects/%.o: %.c $1/flags
+	$$(call step,CC)
+	$$(Q)$$(CC) $$(COMMON_FLAGS) $2 -MMD -MP -c $$< -o $$@
+
+$1/objects/embedded_files.o: $$(BUILD)/embedded_files.c core/base/embedded.h $1/flags
+	$$(call step,CC)
+	$$(Q)$$(CC) $$(COMMON_FLAGS) $2 -c $$< -o $$@
+
+$1/libdarn.a: $$(SOURCES:%.c=$1/objects/%.o) $1/objects/embedded_files.o $$(BUILD)/sources.list
+	$$(call step,AR)
+	$$(Q)rm -f $$@ && $$(AR) qcs $$@ $$(filter %.o,$$^)
+
+$1/darn: $1/objects/core/main.o $1/libdarn.a
+	$$(call step,LINK)
+	$$(Q)+$$(CC) $2 $$(LDFLAGS) $$^ $$(LIBS) -o $$@
+
+-include $$(call find,$1/objects,*.d)
+endef
+
+$(eval $(call variant,$(BUILD),$$(CFLAGS)))
+$(eval $(call variant,$(SANITIZED),$$(SANITIZER_FLAGS)))
+
+clean:
+	rm -rf $(BUILD)
+
+# Tests and the demo. Each starts make again after installing, because the flags above come from
+# the installed packages.
+
+define suite
+$(SANITIZED)/test-$1: $(patsubst %.c,$(SANITIZED)/objects/%.o,\
+		$(wildcard tests/$1/*.c tests/support/*.c)) $(SANITIZED)/libdarn.a
+	$$(call step,LINK)
+	$$(Q)$$(CC) $$(SANITIZER_FLAGS) $$(LDFLAGS) $$^ -lcriterion $$(LIBS) -o $$@
+
+.PHONY: test-$1
+test-$1: $(SANITIZED)/test-$1
+	$$(Q)tests/run $$< '$$(FILTER)'
+endef
+
+$(foreach name,$(SUITES),$(eval $(call suite,$(name))))
+$(patsubst %.c,$(SANITIZED)/objects/%.o,$(call find,tests,*.c)): | needs-test
+
+test-e2e: $(SANITIZED)/darn $(BUILD)/darn
+test-%: export DARN := $(abspath $(SANITIZED)/darn)
+test-%: export DARN_RELEASE := $(abspath $(BUILD)/darn)
+test-%: export DARN_SOURCE := $(CURDIR)
+
+test:
+	@.ci/packages install build test
+	@for suite in $(SUITES); do $(MAKE) test-$$suite || exit; done
+
+demo:
+	@.ci/packages install build
+	@$(MAKE) all
+	@samples/demo $(BUILD)/darn
