@@ -1,0 +1,45 @@
+/* A run's input as it stood when the run began, and its division into splits. */
+#pragma once
+
+#include "core/base/schema.h"
+
+struct input_file {
+    const char *name; /* As the user wrote it; what reports show. */
+    const char *path; /* Absolute. */
+    uint64_t size;    /* Nothing past this is read, however the file grows. */
+    uint64_t modified_ns;
+    uint64_t fingerprint; /* Of the first and last bytes, to tell growth from rewriting. */
+    bool ends_lines_with_cr;
+};
+DEFINE_LIST(input_file_list, struct input_file);
+extern const struct schema input_file_schema;
+
+/* One task's share of the input: several whole files, or part `part` of the `part_count` equal
+ * parts of one file, range or list. It holds no sizes, so a replaced file keeps its splits. */
+struct split {
+    uint32_t first_file;
+    uint32_t file_count; /* 0 for a range or list. */
+    uint32_t part;
+    uint32_t part_count;
+};
+DEFINE_LIST(split_list, struct split);
+extern const struct schema split_schema;
+
+/* Where part `part` begins among `total` bytes or items. Part `part_count` begins at `total`. */
+static inline uint64_t split_boundary(uint64_t total, uint32_t part, uint32_t part_count) {
+    return (uint64_t)((unsigned __int128)total * part / part_count);
+}
+
+struct input_plan {
+    struct input_file_list files;
+    struct split_list splits;
+    uint32_t partition_count;
+};
+extern const struct schema input_plan_schema;
+
+/* Where a record came from. */
+struct place {
+    uint32_t file;   /* An index into the plan's files. */
+    uint64_t offset; /* Its first byte in that file, or its index from 0 in a range or list. */
+    uint64_t line;   /* From 0, among the lines that begin in its split's part of the file. */
+};

@@ -1,0 +1,46 @@
+/* Keys, encoded so that comparing bytes gives the order users expect: false, true, numbers by
+ * value, strings by bytes, then arrays element by element. 1 and 1.0 encode alike. */
+#pragma once
+
+#include "core/base/buffer.h"
+
+#include <stdint.h>
+
+/* A string that is the whole key is this byte and then the string, so that the data path can build
+ * one in place. KEY_ABSENT alone is the key of a value that was emitted without one. */
+enum { KEY_ABSENT = 0x00, KEY_STRING_TAG = 0x40 };
+
+void key_put_boolean(struct buffer *key, bool value);
+void key_put_integer(struct buffer *key, int64_t value);
+/* `value` must not be NaN. */
+void key_put_float(struct buffer *key, double value);
+void key_put_string(struct buffer *key, struct slice value, bool in_array);
+void key_put_array_start(struct buffer *key);
+void key_put_array_end(struct buffer *key);
+
+static inline bool key_is_absent(struct slice key) {
+    return key.size == 0 || key.data[0] == KEY_ABSENT;
+}
+
+enum key_kind {
+    KEY_END, /* Also what a damaged key gives. */
+    KEY_BOOLEAN,
+    KEY_INTEGER,
+    KEY_FLOAT,
+    KEY_STRING,
+    KEY_ARRAY_START,
+    KEY_ARRAY_END,
+};
+
+struct key_token {
+    enum key_kind kind;
+    union {
+        bool boolean;
+        int64_t integer;
+        double real;
+        struct slice string; /* Valid until the next token is taken. */
+    };
+};
+
+/* Takes the next token off the front of `key`. Strings inside arrays are unescaped in `scratch`. */
+struct key_token key_take(struct slice *key, struct buffer *scratch);

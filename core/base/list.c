@@ -1,0 +1,12 @@
+#include "core/base/list.h"
+
+#include "core/base/memory.h"
+
+void *list_make_room(struct arena *arena, void *items, size_t count, size_t *capacity,
+                     size_t item_bytes) {
+    if (count < *capacity) return items;
+    *capacity = count ? count * 2 : 4;
+    if (!arena) return memory_resize(items, *capacity, item_bytes);
+    void *larger = arena_allocate(arena, *capacity * item_bytes);
+    return count ? memcpy(larger, items, count * item_bytes) : larger;
+}
