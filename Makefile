@@ -8,13 +8,17 @@
 
 BUILD ?= build
 SANITIZED := $(BUILD)/sanitized
+LINT := $(BUILD)/lint
+BENCH := $(BUILD)/bench
+# .ci/tools installs here the tools that Debian lacks.
+export PATH := $(CURDIR)/.tools/conda/bin:$(CURDIR)/.tools/node_modules/.bin:$(PATH)
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 .DELETE_ON_ERROR:
-.PHONY: all demo test clean always
+.PHONY: all demo test bench lint lint-c lint-lua lint-layers format clean always
 
 all: $(BUILD)/darn
 
@@ -120,3 +124,57 @@ demo:
 	@.ci/packages install build
 	@$(MAKE) all
 	@samples/demo $(BUILD)/darn
+
+# Benchmarks
+
+DUCKDB ?= duckdb
+RUNS ?= 3
+
+$(BENCH)/measure: $(BUILD)/objects/tests/bench/measure.o
+	$(call step,LINK)
+	$(Q)+$(CC) $(CFLAGS) $(LDFLAGS) $< -o $@
+
+$(BENCH)/generate: $(BUILD)/objects/tests/bench/generate.o
+	$(call step,LINK)
+	$(Q)+$(CC) $(CFLAGS) $(LDFLAGS) $< -o $@
+
+$(BENCH)/data/.stamp: tests/bench/generate.c tests/bench/workloads.lua
+	@rm -rf $(@D) && mkdir -p $(@D) && touch $@
+
+bench: $(BUILD)/darn $(BENCH)/measure $(BENCH)/generate $(BENCH)/data/.stamp | needs-bench
+	$(Q)DARN='$(abspath $<)' DUCKDB='$(DUCKDB)' BENCH='$(abspath $(BENCH))' RUNS='$(RUNS)' \
+		lua5.4 tests/bench/run.lua $(ONLY)
+
+# Lint
+
+C_FILES := $(call find,$(SOURCE_FOLDERS) tests,*.[ch])
+LUA_FILES := $(call find,$(SOURCE_FOLDERS) jobs samples tests,*.lua)
+TIDY_STAMPS := $(patsubst %.c,$(LINT)/objects/%.tidy,$(filter %.c,$(C_FILES)))
+
+$(eval $(call variant,$(LINT),-O2 -Werror))
+
+# The object is built with -Werror, and is rebuilt whenever an included header changes.
+$(TIDY_STAMPS): $(LINT)/objects/%.tidy: $(LINT)/objects/%.o .clang-tidy | needs-lint
+	$(call step,TIDY,$*.c)
+	$(Q)clang-tidy --quiet $*.c -- $(COMMON_FLAGS) -fno-caret-diagnostics
+	@touch $@
+
+lint: lint-layers lint-lua lint-c
+
+lint-layers:
+	$(Q)awk -f .ci/layers.awk $(filter-out tests/%,$(C_FILES))
+
+lint-c: $(TIDY_STAMPS) $(LINT)/darn
+	$(Q)clang-format --dry-run --Werror $(C_FILES)
+
+lint-lua: | needs-lint
+	@.ci/tools check stylua lua-language-server
+	$(Q)luacheck --quiet $(LUA_FILES)
+	$(Q)stylua --check $(LUA_FILES)
+	$(Q)lua-language-server --check . --checklevel=Warning \
+		--logpath=$(abspath $(LINT))/luals --metapath=$(abspath $(LINT))/luals/meta
+
+format: | needs-lint
+	@.ci/tools check stylua
+	$(Q)clang-format -i $(C_FILES)
+	$(Q)stylua $(LUA_FILES)

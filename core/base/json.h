@@ -1,0 +1,15 @@
+/* JSON text from MessagePack. Integers are exact and floats round-trip; NaN and the infinities,
+ * which JSON lacks, become null. A byte that is not UTF-8 becomes U+FFFD unless kept as it is. */
+#pragma once
+
+#include "core/base/pack.h"
+#include "core/base/schema.h"
+
+enum json_bytes { JSON_REPLACE_INVALID, JSON_KEEP_INVALID };
+
+void json_append_string(struct buffer *out, struct slice bytes, enum json_bytes invalid);
+/* On one line. Keys that are not strings are quoted. With `sort_keys`, equal maps give equal text. */
+void json_append(struct buffer *out, const msgpack_object *value, enum json_bytes invalid,
+                 bool sort_keys);
+/* A struct as an object with its fields in order. */
+void json_append_struct(struct buffer *out, const struct schema *schema, const void *value);

@@ -1,0 +1,24 @@
+/* Turns the paths on a command line into files, and files or items into splits. */
+#pragma once
+
+#include "core/base/input.h"
+
+enum { PLAN_SPLIT_LIMIT = 1 << 22, PLAN_PARTITION_LIMIT = 4096 };
+
+/* Lists the files that `paths` name, in the order given. A folder gives all files below it in name
+ * order, except hidden ones; a path that does not exist is tried as a glob. "-", pipes and devices
+ * are first copied into `spool_folder`, so that they can be read again. A file that is plainly not
+ * lines of bytes (UTF-16, an archive) is refused by name. Everything belongs to `arena`. */
+bool plan_find_files(const struct text_list *paths, const char *spool_folder, struct arena *arena,
+                     struct input_file_list *files, struct error *err);
+
+/* Looks at the file again and records it as it now is. `*changed` says whether it was rewritten,
+ * as opposed to untouched or only appended to; in those cases `file` is left alone. */
+bool plan_refresh_file(struct input_file *file, bool *changed, struct error *err);
+
+/* Each fills in `plan->splits` and `plan->partition_count`. A `split_size` or `partition_count` of 0
+ * asks for the default, which depends on the size of the input and on nothing else. */
+bool plan_split_files(struct input_plan *plan, uint64_t split_size, uint32_t partition_count,
+                      struct arena *arena, struct error *err);
+bool plan_split_items(struct input_plan *plan, uint64_t item_count, uint64_t split_size,
+                      uint32_t partition_count, struct arena *arena, struct error *err);

@@ -1,0 +1,1 @@
+COPY (SELECT 1 WHERE false) TO (getenv('OUTPUT')) (FORMAT csv, HEADER false);

@@ -1,0 +1,7 @@
+local job = { combine = "sum" }
+
+function job.map(line, emit)
+  emit(line, 1)
+end
+
+return job

@@ -1,0 +1,122 @@
+/* Usage: generate words|polls|pairs
+ * Prints the input of a benchmark. The seed is fixed, so the bytes are always the same. */
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+
+enum {
+    TEXT_BYTES = 200 * 1000 * 1000,
+    VOCABULARY = 200 * 1000,
+    WORDS_PER_LINE = 12,
+    PAIRS = 5 * 1000 * 1000,
+    PAIR_KEYS = 2 * 1000 * 1000,
+};
+
+/* Returns a number in [0, 1), from the high bits of a linear congruential generator. */
+static double random_fraction(void) {
+    static uint64_t state = 2018;
+    state = state * 6364136223846793005U + 1442695040888963407U;
+    return (double)(state >> 11) * 0x1p-53;
+}
+
+static uint32_t random_below(uint32_t bound) {
+    return (uint32_t)(random_fraction() * bound);
+}
+
+/* The rank in the letters a to m makes the word unique, and common words short. Up to five of the
+ * letters n to z vary the length. */
+static void spell_word(uint32_t rank, char *word) {
+    do {
+        *word++ = (char)('a' + rank % 13);
+        rank /= 13;
+    } while (rank > 0);
+    for (uint32_t left = random_below(6); left > 0; left--) {
+        *word++ = (char)('n' + random_below(13));
+    }
+    *word = '\0';
+}
+
+static size_t draw_rank(const double *cumulative_weights) {
+    double target = random_fraction() * cumulative_weights[VOCABULARY - 1];
+    size_t low = 0;
+    size_t high = VOCABULARY - 1;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (cumulative_weights[middle] < target) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+/* Lines of words that follow Zipf's law. */
+static void print_words(void) {
+    static char words[VOCABULARY][16];
+    static double cumulative_weights[VOCABULARY];
+    double total = 0;
+    for (uint32_t rank = 0; rank < VOCABULARY; rank++) {
+        spell_word(rank, words[rank]);
+        total += 1.0 / (rank + 1);
+        cumulative_weights[rank] = total;
+    }
+    for (size_t bytes = 0; bytes < TEXT_BYTES;) {
+        for (int i = 1; i <= WORDS_PER_LINE; i++) {
+            const char *word = words[draw_rank(cumulative_weights)];
+            fputs_unlocked(word, stdout);
+            putchar_unlocked(i < WORDS_PER_LINE ? ' ' : '\n');
+            bytes += strlen(word) + 1;
+        }
+    }
+}
+
+/* Lines of `Region Name Timestamp`. */
+static void print_polls(void) {
+    static const char *const regions[] = {
+        "Abruzzo", "Basilicata", "Calabria", "Campania", "Emilia-Romagna", "Friuli", "Lazio",
+        "Liguria", "Lombardia",  "Marche",   "Molise",   "Piemonte",       "Puglia", "Sardegna",
+        "Sicilia", "Toscana",    "Trentino", "Umbria",   "Valle-d'Aosta",  "Veneto",
+    };
+    static const char *const names[] = {
+        "Bianchi", "Colombo", "Esposito", "Ferrari", "Greco", "Romano", "Rossi", "Russo",
+    };
+    for (long bytes = 0; bytes < TEXT_BYTES && !ferror(stdout);) {
+        const char *region = regions[random_below(LENGTH(regions))];
+        const char *name = names[random_below(LENGTH(names))];
+        bytes += printf("%s %s %u\n", region, name, 1519500000 + random_below(2500000));
+    }
+}
+
+/* Lines of `key<TAB>integer` in random order, in which every key occurs. */
+static void print_pairs(void) {
+    static uint32_t keys[PAIRS];
+    for (uint32_t i = 0; i < PAIRS; i++) {
+        uint32_t place = random_below(i + 1);
+        keys[i] = keys[place];
+        keys[place] = i < PAIR_KEYS ? i : random_below(PAIR_KEYS);
+    }
+    /* An odd multiplier scatters the keys and keeps them distinct. */
+    for (uint32_t i = 0; i < PAIRS; i++) {
+        printf("k%08x\t%u\n", keys[i] * 2654435761U, random_below(1000));
+    }
+}
+
+int main(int argc, char **argv) {
+    static const struct {
+        const char *name;
+        void (*print)(void);
+    } kinds[] = {{"words", print_words}, {"polls", print_polls}, {"pairs", print_pairs}};
+
+    for (size_t i = 0; argc == 2 && i < LENGTH(kinds); i++) {
+        if (strcmp(argv[1], kinds[i].name) != 0) continue;
+        kinds[i].print();
+        if (fflush(stdout) == 0 && !ferror(stdout)) return 0;
+        perror("generate");
+        return 1;
+    }
+    fputs("usage: generate words|polls|pairs\n", stderr);
+    return 2;
+}

@@ -1,0 +1,14 @@
+local totals = {}
+for line in io.lines(arg[1]) do
+  local name, timestamp = line:match("^Abruzzo (%S+) (%d+)$")
+  if name and tonumber(timestamp) > 1520000000 then totals[name] = (totals[name] or 0) + 1 end
+end
+
+local keys = {}
+for key in pairs(totals) do
+  keys[#keys + 1] = key
+end
+table.sort(keys)
+for _, key in ipairs(keys) do
+  io.write(key, "\t", totals[key], "\n")
+end

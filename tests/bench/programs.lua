@@ -1,0 +1,94 @@
+-- Runs one program of a workload under `measure`, and checks its result.
+local shell = require("shell")
+
+local programs = {}
+
+local scratch = os.getenv("BENCH") .. "/scratch"
+local expected = shell.quote(scratch .. "/expected.tsv")
+
+-- How to start each peer, given the workload's folder. It reads $INPUT and writes $OUTPUT.
+local peers = {
+  duckdb = '"$DUCKDB" -no-init -bail -cmd "SET threads = 2" -f %s/duckdb.sql',
+  script = 'lua5.4 %s/script.lua "$INPUT" >"$OUTPUT"',
+}
+
+local function input_of(workload)
+  return shell.quote(("%s/data/%s.txt"):format(os.getenv("BENCH"), workload.name))
+end
+
+local function command_of(workload, name, folder)
+  if peers[name] then return peers[name]:format(shell.quote(folder)) end
+  return ('"$DARN" run %s %s -w 2 -o "$OUTPUT" %s'):format(
+    shell.quote(("%s/%s.lua"):format(folder, name)),
+    workload.data and '"$INPUT"' or "",
+    workload.options or ""
+  )
+end
+
+local function read_report(path)
+  local file <close> = assert(io.open(path))
+  local status, wall_s, cpu_s, own_kib, mapped_kib, worker_kib =
+    file:read("n", "n", "n", "n", "n", "n")
+  return {
+    status = status,
+    wall_s = wall_s,
+    cpu_s = cpu_s,
+    own_mb = own_kib / 1024,
+    mapped_mb = mapped_kib / 1024,
+    worker_mb = worker_kib / 1024,
+  }
+end
+
+-- Where the workload states no result, the first program's is the one to match.
+local function check_output(name, output)
+  shell.run(("test -e %s || cp %s %s"):format(expected, output, expected))
+  if not shell.succeeds(("cmp %s %s"):format(expected, output)) then
+    shell.fail("%s gave a different result", name)
+  end
+end
+
+function programs.is_peer(name)
+  return peers[name] ~= nil
+end
+
+-- Makes the input if it is not there, and forgets the previous workload's result.
+function programs.prepare(workload)
+  if not shell.succeeds('command -v "$DUCKDB" >/dev/null') then
+    shell.fail("DuckDB is missing; give DUCKDB=path, or run: .ci/tools install duckdb")
+  end
+  shell.run(("rm -rf %s && mkdir %s"):format(shell.quote(scratch), shell.quote(scratch)))
+  local input = input_of(workload)
+  if workload.data and not shell.succeeds("test -e " .. input) then
+    shell.run(("%s >%s.part && mv %s.part %s"):format(workload.data, input, input, input))
+  end
+  -- Reading the input now spares the first program a cold cache.
+  if workload.data then shell.run(("cat %s >/dev/null"):format(input)) end
+  if workload.expect then shell.run(("%s >%s"):format(workload.expect, expected)) end
+end
+
+-- Returns the figures of one run, or stops the benchmark if the run ends wrongly.
+function programs.run(workload, name, folder)
+  local output = shell.quote(scratch .. "/output.tsv")
+  shell.run(table.concat({
+    ("scratch=%s"):format(shell.quote(scratch)),
+    ('export INPUT=%s OUTPUT=%s DARN_HOME="$scratch/runs"'):format(input_of(workload), output),
+    'rm -rf "$OUTPUT" "$DARN_HOME"',
+    ('"$BENCH/measure" "$scratch/report" %s </dev/null 2>"$scratch/log"'):format(
+      command_of(workload, name, folder)
+    ),
+  }, " && "))
+
+  local report, log = read_report(scratch .. "/report"), shell.read(scratch .. "/log")
+  local held = workload.held and workload.held[name]
+  local status = held and 3 or 0
+  if report.status ~= status then
+    shell.fail("%s exited with %d, not %d:\n%s", name, report.status, status, log)
+  elseif not held then
+    check_output(name, output)
+  elseif not log:find(held, 1, true) then
+    shell.fail("%s did not report '%s':\n%s", name, held, log)
+  end
+  return report
+end
+
+return programs

@@ -1,0 +1,61 @@
+-- The workloads of `make bench`. Each has a folder of the same name that holds its programs.
+--
+--   data      a shell command that prints the input, which is made once and kept
+--   programs  duckdb and script are the peers, in duckdb.sql and script.lua; any other name is a
+--             darn job in NAME.lua. All must give the same bytes.
+--   expect    a shell command that prints those bytes, for a workload without peers
+--   options   more arguments for `darn run`
+--   held      the jobs that must hold instead of finishing, and what their reports must say
+--   baseline  the programs to give ratios to; by default, the peers
+local against_peers = { "duckdb", "script", "plain", "tuned" }
+
+return {
+  {
+    name = "wordcount",
+    about = "200 MB, 12 words a line, Zipf over 200,000 words",
+    data = '"$BENCH/generate" words',
+    programs = against_peers,
+  },
+  {
+    name = "polls",
+    about = "200 MB, one region of 20 counted by name",
+    data = '"$BENCH/generate" polls',
+    programs = against_peers,
+  },
+  {
+    name = "groupsum",
+    about = "5M lines, 2M distinct keys",
+    data = '"$BENCH/generate" pairs',
+    programs = against_peers,
+  },
+  {
+    name = "empty",
+    about = "start-up and shutdown, with no records",
+    data = "true",
+    programs = { "duckdb", "job" },
+    expect = "true",
+  },
+  {
+    name = "failures",
+    about = "1M records that all pass, and that all fail",
+    data = "seq 1000000",
+    programs = { "clean", "failing" },
+    expect = [[printf 'even\t500000\nodd\t500000\n']],
+    held = { failing = "1,000,000 parked" },
+    baseline = { "clean" },
+  },
+  {
+    name = "manykeys",
+    about = "20M distinct keys, with --memory 64M",
+    programs = { "job" },
+    options = "--memory 64M",
+    expect = [[seq 0 19999999 | sed 's/$/\t1/']],
+  },
+  {
+    name = "onekey",
+    about = "20M values under one key, with --memory 64M",
+    programs = { "job" },
+    options = "--memory 64M",
+    expect = [[printf 'all\t200000010000000\n']],
+  },
+}
