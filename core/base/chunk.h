@@ -1,0 +1,33 @@
+/* An attempt's *output* is some *runs*, each cut into partitions, each stored as *chunks*. */
+#pragma once
+
+#include "core/base/schema.h"
+
+struct chunk_name {
+    uint64_t output;
+    uint32_t run;
+    uint32_t partition;
+    uint32_t index;
+};
+extern const struct schema chunk_name_schema;
+
+/* One output that a task reads. */
+struct feed {
+    uint64_t output;
+    uint32_t holder; /* The worker that has it. */
+    uint32_t run_count;
+    uint32_t split; /* That made it. */
+};
+DEFINE_LIST(feed_list, struct feed);
+extern const struct schema feed_schema;
+
+/* A record's rank in its phase: its split, then its number within the split. */
+enum { POSITION_RECORD_BITS = 40 };
+
+static inline uint64_t position_of(uint32_t split, uint64_t record) {
+    return (uint64_t)split << POSITION_RECORD_BITS | record;
+}
+
+static inline uint32_t position_split(uint64_t position) {
+    return (uint32_t)(position >> POSITION_RECORD_BITS);
+}
