@@ -4,10 +4,11 @@
  * A run is a sequence of *phases*, each of a fixed number of *splits*. Every task of a phase reads
  * all the output of the nearest earlier phase that has splits. A *task* is a sequence of records,
  * numbered from 0: those of a split, or those of a retried *batch* of parked records. An *attempt*
- * runs some of them on a worker, and if it succeeds becomes a *stretch*. A task has one open attempt
- * at most, a worker too, and a task's stretches are consecutive.
+ * runs some of them on a worker, and if it succeeds becomes a *stretch*. A task has one open
+ * attempt at most, a worker too, and a task's stretches are consecutive.
  *
- * Stretches and batches are the whole durable state: a scheduler restored from them carries on. */
+ * Stretches and batches are the whole durable state: a scheduler restored from them carries on.
+ * What one step stores and drops must become durable together or not at all. */
 #pragma once
 
 #include "core/base/schema.h"
@@ -25,6 +26,7 @@ struct task_name {
     uint32_t split;
     uint64_t batch; /* 0 for the split itself, or the batch of that split being retried. */
 };
+extern const struct schema task_name_schema;
 
 /* What an attempt left on its worker. */
 struct output {
@@ -33,6 +35,7 @@ struct output {
     uint32_t run_count; /* 0 if nothing was emitted; such an output cannot be lost. */
     uint64_t digest;
 };
+extern const struct schema output_schema;
 
 struct stretch {
     uint64_t id; /* The number of the attempt that first made it. */
@@ -68,7 +71,8 @@ struct phase_plan {
 
 enum sched_input_kind {
     /* `worker`, a small index that it keeps for the run's life, can take work. `joined.outputs` is
-     * all that it holds: an output of its own that is missing is lost, a stray one is discarded. */
+     * all that it holds: an output of its own that is missing is lost, a stray one is discarded,
+     * and a lost one counts again unless it is being recomputed. Any attempt it had runs again. */
     SCHED_WORKER_JOINED,
     /* `worker` is away and expected back. Its attempt runs again; what needs its outputs waits. */
     SCHED_WORKER_LEFT,
@@ -77,41 +81,47 @@ enum sched_input_kind {
     /* With `enabled` false, `worker` serves its outputs but gets no new work. True at first. */
     SCHED_WORKER_ENABLED,
 
-    /* Each of these ends `attempt` and frees its worker. One that is not open is ignored, and its
-     * output, on `worker`, discarded. */
+    /* Each of these ends `attempt` and frees its worker. One that is not open is ignored. The
+     * output of a result that is not accepted is discarded, on `worker`, but a repeated result does
+     * not harm the stretch that it made. */
 
     /* `done` gives end, last, done, filtered, output.run_count and output.digest, and for each new
-     * batch id, event and count; the scheduler fills in the rest. A result that covers no record and
-     * is not last is treated as abandoned.
+     * batch id, event and count; the scheduler fills in the rest. A result that covers no record
+     * and is not last is treated as abandoned. It is asserted that the end lies within the attempt,
+     * that no batch has id or count 0, and that the counts add up; those of a recomputation leave
+     * out the batches that its stretch had. A retry is last when it reaches its batch's count.
      *
-     * A recomputed stretch keeps its id and batches, gains the new ones and takes the new counts. If
-     * its digest differs or it parked more, all later phases are reset. If it ends short, the whole
-     * split is reset. */
+     * A recomputed stretch keeps its id and batches, gains the new ones and takes the new counts.
+     * If its digest differs or it parked more, all later phases are reset. If it ends short, the
+     * whole split is reset, unless it was asked to stop: then it is treated as abandoned. */
     SCHED_ATTEMPT_DONE,
     /* Nothing came of it, through no fault of the task. It runs again. */
     SCHED_ATTEMPT_ABANDONED,
     /* The executor died. In record `crashed.record`: the records before it run again as a stretch,
      * then it runs alone, and if it dies in that record again, it is assigned as condemned. Outside
      * any record: the task runs again, cautiously from then on. Too much of either blames the task,
-     * or when recomputing, resets the split. */
+     * or when recomputing, resets the split. A condemned attempt covers that one record, and after
+     * a change of version the record runs alone again instead. When recomputing, every crash counts
+     * towards SCHED_CRASHES_OUTSIDE_RECORDS. */
     SCHED_ATTEMPT_CRASHED,
     /* The task is parked as batch `failed.batch`. When recomputing, the split is reset instead. */
     SCHED_ATTEMPT_FAILED,
     /* It could not read output `starved.output`: its holder denies having it whole (`missing`), or
-     * did not answer. The attempt runs again, after any recomputing. */
+     * did not answer. The attempt runs again, after any recomputing. Unanswered fetches are counted
+     * for each holder since it joined; from the limit on, each loses the output that it names. */
     SCHED_ATTEMPT_STARVED,
 
-    /* With `enabled` false, open attempts are asked to stop and none is assigned. False at first. */
+    /* With `enabled` false, as at first, open attempts are asked to stop and none is assigned. */
     SCHED_SET_WORKING,
-    /* New attempts use `version`. Open ones under another, except recomputations, are interrupted. */
+    /* New attempts use `version`. Open ones under another are interrupted, unless recomputing. */
     SCHED_SET_VERSION,
     /* Forgets all work of `plan.from_phase` and later, and gives those phases their plan from
      * `plan.phases`, which lists every phase. Open attempts there are cancelled. */
     SCHED_PLAN,
     /* Forgets all work of `split.split` in `split.phase`, and all work of later phases. */
     SCHED_RESET_SPLIT,
-    /* Runs again the parked records and tasks of `event`, or of every event if 0; then also whatever
-     * the attempts now open under an older version go on to park. */
+    /* Runs again the parked records and tasks of `event`, or of every event if 0; then also
+     * whatever the attempts now open under another version go on to park for the same. */
     SCHED_RETRY,
     /* Resets every split that has parked work of `event`, or of any event if 0. */
     SCHED_RETRY_SPLITS,
@@ -172,7 +182,8 @@ enum sched_action_kind {
     SCHED_ASSIGN,    /* Start `attempt` on `worker`. */
     SCHED_STOP,      /* Have `attempt` end at its next record. It still reports. */
     SCHED_INTERRUPT, /* The same, and abandon the current record if that takes long. */
-    /* `attempt` is unwanted; end it at once. Its worker stays busy until it reports, in any way. */
+    /* `attempt` is unwanted; end it at once. Its worker stays busy, and the queries count it as
+     * open, until it reports in any way. Its task may be assigned again meanwhile. */
     SCHED_CANCEL,
     /* `attempt` crashed once too often, for `cause`, and is still open: answer with
      * SCHED_ATTEMPT_FAILED. */
@@ -181,7 +192,8 @@ enum sched_action_kind {
     SCHED_DROP_STRETCH,
     SCHED_STORE_BATCH, /* New or changed. */
     SCHED_DROP_BATCH,
-    SCHED_DISCARD_OUTPUT, /* `worker` may delete `output` once the earlier actions are stored. */
+    /* `worker` may delete `output`, if it has it, once the earlier actions are stored. */
+    SCHED_DISCARD_OUTPUT,
 };
 
 struct sched_action {
@@ -205,12 +217,13 @@ struct sched *sched_create(const struct phase_plan *phases, uint32_t phase_count
 void sched_free(struct sched *sched);
 
 /* Before the first step: every stored batch in any order, then every stretch in order of id. Their
- * workers count as away until they join. False if it does not fit the plan or what came before. */
+ * workers count as away until they join or are said to be gone, even if that was said before. False
+ * if it does not fit the plan or what came before. */
 bool sched_restore_batch(struct sched *sched, const struct batch *batch);
 bool sched_restore_stretch(struct sched *sched, const struct stretch *stretch);
 
 /* Appends to `actions`, a list on the heap. Splits are assigned in order, and a lost output is
- * recomputed only when unfinished work needs it. */
+ * recomputed only when work that waits for a worker needs it, so never in the last phase. */
 void sched_step(struct sched *sched, const struct sched_input *input,
                 struct sched_action_list *actions);
 
@@ -241,7 +254,8 @@ struct accounts sched_accounts(const struct sched *sched, uint32_t phase);
 
 DEFINE_LIST(stretch_list, struct stretch);
 
-/* The stretches and batches of one split, those of its retries included, oldest first. */
+/* The stretches and batches of one split, those of its retries included, in order of id. Empty if
+ * there is no such split. */
 const struct stretch_list *sched_stretches(const struct sched *sched, uint32_t phase,
                                            uint32_t split);
 const struct batch_list *sched_batches(const struct sched *sched, uint32_t phase, uint32_t split);

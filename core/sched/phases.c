@@ -1,0 +1,78 @@
+/* Planning phases, and forgetting their work. */
+#include "core/base/memory.h"
+#include "core/sched/private.h"
+
+static struct sched_phase *create_phase(uint32_t number, struct phase_plan plan) {
+    struct sched_phase *phase = memory_zeroed(1, sizeof *phase);
+    phase->number = number;
+    phase->at_home = plan.at_home;
+    phase->accounts.splits = plan.split_count;
+    phase->splits = memory_zeroed(plan.split_count, sizeof *phase->splits);
+    TAILQ_INIT(&phase->parked);
+    for (uint32_t i = 0; i < plan.split_count; i++) {
+        struct sched_split *split = &phase->splits[i];
+        split->phase = phase;
+        split->number = i;
+        sched_start_task(&split->task, split, 0);
+    }
+    return phase;
+}
+
+void sched_add_phases(struct sched *sched, const struct phase_plan *phases, uint32_t phase_count) {
+    for (uint32_t i = sched->phases.count; i < phase_count; i++) {
+        LIST_PUSH(&sched->phases, create_phase(i, phases[i]));
+    }
+}
+
+void sched_free_phases(struct sched *sched, uint32_t first) {
+    while (sched->phases.count > first) {
+        struct sched_phase *phase = sched->phases.items[--sched->phases.count];
+        LIST_EACH (split, &phase->started) sched_clear_split(sched, *split);
+        LIST_FREE(&phase->started);
+        LIST_FREE(&phase->unread);
+        LIST_FREE(&phase->damaged);
+        free(phase->splits);
+        free(phase);
+    }
+}
+
+static void cancel_task(struct sched *sched, const struct sched_task *task) {
+    if (task->runner) sched_halt_attempt(sched, task->runner, SCHED_CANCEL);
+}
+
+static void forget_split(struct sched *sched, struct sched_split *split) {
+    cancel_task(sched, &split->task);
+    LIST_EACH (retry, &split->retries) cancel_task(sched, *retry);
+    LIST_EACH (batch, &split->batches) {
+        sched_emit(sched, (struct sched_action){SCHED_DROP_BATCH, .batch = *batch});
+    }
+    LIST_EACH (stretch, &split->stretches) {
+        sched_emit(sched, (struct sched_action){SCHED_DROP_STRETCH, .stretch = *stretch});
+        sched_drop_output(sched, stretch->output.id);
+    }
+    sched_clear_split(sched, split);
+}
+
+void sched_reset_phases(struct sched *sched, uint32_t first) {
+    for (size_t i = sched->phases.count; i > first; i--) {
+        struct sched_phase *phase = sched->phases.items[i - 1];
+        LIST_EACH (split, &phase->started) {
+            forget_split(sched, *split);
+            (*split)->started = false;
+        }
+        phase->started.count = 0;
+    }
+}
+
+void sched_reset_split(struct sched *sched, struct sched_split *split) {
+    sched_reset_phases(sched, split->phase->number + 1);
+    forget_split(sched, split);
+}
+
+void sched_replan(struct sched *sched, const struct sched_input *input) {
+    uint32_t first = input->plan.from_phase;
+    if (first > input->plan.phase_count) first = input->plan.phase_count;
+    sched_reset_phases(sched, first);
+    sched_free_phases(sched, first);
+    sched_add_phases(sched, input->plan.phases, input->plan.phase_count);
+}

@@ -1,0 +1,63 @@
+/* The stored form of stretches and batches, and rebuilding a scheduler from it. */
+#include "core/sched/private.h"
+
+DEFINE_SCHEMA(task_name, FIELD(task_name, phase), FIELD(task_name, split), FIELD(task_name, batch));
+
+DEFINE_SCHEMA(output, FIELD(output, id), FIELD(output, worker), FIELD(output, run_count),
+              FIELD(output, digest));
+
+DEFINE_SCHEMA(stretch, FIELD(stretch, id), FIELD_STRUCT_OF(stretch, task, task_name),
+              FIELD(stretch, begin), FIELD(stretch, end), FIELD(stretch, last),
+              FIELD(stretch, version), FIELD(stretch, done), FIELD(stretch, filtered),
+              FIELD_STRUCT_OF(stretch, output, output));
+
+DEFINE_SCHEMA(batch, FIELD(batch, id), FIELD_STRUCT_OF(batch, task, task_name),
+              FIELD(batch, stretch), FIELD(batch, event), FIELD(batch, count), FIELD(batch, state));
+
+static bool is_retried_elsewhere(const struct sched *sched, const struct sched_split *split,
+                                 uint64_t batch) {
+    const struct sched_task *task = sched_index_find(&sched->retries_by_batch, batch);
+    return task && task->split != split;
+}
+
+static bool batch_fits(const struct sched *sched, const struct sched_split *split,
+                       const struct batch *batch) {
+    if (batch->id == 0 || sched_find_batch(split, batch->id)) return false;
+    if (is_retried_elsewhere(sched, split, batch->id)) return false;
+    if (is_retried_elsewhere(sched, split, batch->task.batch)) return false;
+    if (batch->count > 0) return batch->stretch != 0 && batch->state <= BATCH_SKIPPED;
+    const struct sched_task *task = sched_find_task(sched, batch->task);
+    return batch->stretch == 0 && batch->state == BATCH_PARKED && !(task && task->parked);
+}
+
+bool sched_restore_batch(struct sched *sched, const struct batch *batch) {
+    struct sched_split *split = sched_find_split(sched, batch->task.phase, batch->task.split);
+    if (!split || !batch_fits(sched, split, batch)) return false;
+    sched_add_batch(sched, split, batch);
+    return true;
+}
+
+static bool ids_fit(const struct sched *sched, const struct stretch *stretch) {
+    return sched->last_restored < stretch->id && stretch->id <= stretch->output.id &&
+           stretch->output.id < sched->next_attempt &&
+           !sched_index_find(&sched->outputs_by_id, stretch->output.id);
+}
+
+static bool continues(const struct sched_task *task, const struct stretch *stretch) {
+    if (task->finished || stretch->begin != task->next_record) return false;
+    if (stretch->end < stretch->begin || stretch->end > task->record_count) return false;
+    if (task->batch && stretch->last != (stretch->end == task->record_count)) return false;
+    if (task->parked && stretch->last) return false;
+    uint64_t records = stretch->end - stretch->begin;
+    return stretch->done <= records && stretch->filtered <= records - stretch->done;
+}
+
+bool sched_restore_stretch(struct sched *sched, const struct stretch *stretch) {
+    struct sched_task *task = sched_find_task(sched, stretch->task);
+    if (!task || !ids_fit(sched, stretch) || !continues(task, stretch)) return false;
+    if (stretch->task.phase != sched_current_phase(sched)) return false;
+    sched->last_restored = stretch->id;
+    sched_add_stretch(task, stretch);
+    sched_add_output(sched, task, stretch, false);
+    return true;
+}

@@ -1,0 +1,82 @@
+#include "core/base/memory.h"
+#include "core/sched/private.h"
+
+struct sched *sched_create(const struct phase_plan *phases, uint32_t phase_count,
+                           uint64_t first_attempt) {
+    struct sched *sched = memory_zeroed(1, sizeof *sched);
+    /* 0 stands for no stretch. */
+    sched->next_attempt = first_attempt ? first_attempt : 1;
+    TAILQ_INIT(&sched->idle);
+    TAILQ_INIT(&sched->idle_at_home);
+    TAILQ_INIT(&sched->busy);
+    sched_add_phases(sched, phases, phase_count);
+    return sched;
+}
+
+void sched_free(struct sched *sched) {
+    if (!sched) return;
+    sched_free_outputs(sched);
+    sched_free_workers(sched);
+    sched_free_phases(sched, 0);
+    LIST_FREE(&sched->phases);
+    free(sched);
+}
+
+static void enable_worker(struct sched *sched, uint32_t id, bool enabled) {
+    struct sched_worker *worker = sched_obtain_worker(sched, id);
+    worker->enabled = enabled;
+    sched_rechain_worker(sched, worker);
+}
+
+static void set_working(struct sched *sched, bool working) {
+    sched->working = working;
+    if (working) return;
+    struct sched_worker *worker;
+    TAILQ_FOREACH(worker, &sched->busy, in_chain) {
+        sched_halt_attempt(sched, worker, SCHED_STOP);
+    }
+}
+
+static void set_version(struct sched *sched, uint32_t version) {
+    sched->version = version;
+    struct sched_worker *worker;
+    TAILQ_FOREACH(worker, &sched->busy, in_chain) {
+        if (worker->attempt.version != version && !worker->attempt.recomputes) {
+            sched_halt_attempt(sched, worker, SCHED_INTERRUPT);
+        }
+    }
+}
+
+static void reset_named_split(struct sched *sched, struct task_name name) {
+    struct sched_split *split = sched_find_split(sched, name.phase, name.split);
+    if (split) sched_reset_split(sched, split);
+}
+
+static void apply(struct sched *sched, const struct sched_input *input) {
+    switch (input->kind) {
+    case SCHED_WORKER_JOINED: sched_worker_joined(sched, input); break;
+    case SCHED_WORKER_LEFT: sched_worker_departed(sched, input->worker, SCHED_OUTPUT_AWAY); break;
+    case SCHED_WORKER_GONE: sched_worker_departed(sched, input->worker, SCHED_OUTPUT_LOST); break;
+    case SCHED_WORKER_ENABLED: enable_worker(sched, input->worker, input->enabled); break;
+    case SCHED_ATTEMPT_DONE:
+    case SCHED_ATTEMPT_ABANDONED:
+    case SCHED_ATTEMPT_CRASHED:
+    case SCHED_ATTEMPT_FAILED:
+    case SCHED_ATTEMPT_STARVED: sched_end_attempt(sched, input); break;
+    case SCHED_SET_WORKING: set_working(sched, input->enabled); break;
+    case SCHED_SET_VERSION: set_version(sched, input->version); break;
+    case SCHED_PLAN: sched_replan(sched, input); break;
+    case SCHED_RESET_SPLIT: reset_named_split(sched, input->split); break;
+    case SCHED_RETRY: sched_retry(sched, input->event); break;
+    case SCHED_RETRY_SPLITS: sched_retry_splits(sched, input->event); break;
+    case SCHED_SKIP: sched_skip(sched, input->event); break;
+    }
+}
+
+void sched_step(struct sched *sched, const struct sched_input *input,
+                struct sched_action_list *actions) {
+    sched->actions = actions;
+    apply(sched, input);
+    sched_dispatch(sched);
+    sched->actions = NULL;
+}

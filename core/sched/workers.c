@@ -1,0 +1,84 @@
+/* Workers and their open attempts. */
+#include "core/base/memory.h"
+#include "core/sched/private.h"
+
+struct sched_worker *sched_obtain_worker(struct sched *sched, uint32_t id) {
+    struct sched_worker *worker = sched_index_find(&sched->workers_by_id, id);
+    if (worker) return worker;
+    worker = memory_zeroed(1, sizeof *worker);
+    worker->id = id;
+    worker->enabled = true;
+    TAILQ_INIT(&worker->outputs);
+    sched_index_add(&sched->workers_by_id, worker);
+    LIST_PUSH(&sched->workers, worker);
+    return worker;
+}
+
+void sched_free_workers(struct sched *sched) {
+    LIST_EACH (entry, &sched->workers) {
+        struct sched_worker *worker = *entry;
+        if (worker->busy) sched_index_remove(&sched->attempts_by_id, &worker->attempt);
+        sched_index_remove(&sched->workers_by_id, worker);
+        LIST_FREE(&worker->retried_events);
+        free(worker);
+    }
+    LIST_FREE(&sched->workers);
+}
+
+static struct sched_worker_chain *chain_for(struct sched *sched,
+                                            const struct sched_worker *worker) {
+    if (worker->busy) return &sched->busy;
+    if (!worker->present || !worker->enabled) return NULL;
+    return worker->is_home ? &sched->idle_at_home : &sched->idle;
+}
+
+void sched_rechain_worker(struct sched *sched, struct sched_worker *worker) {
+    struct sched_worker_chain *chain = chain_for(sched, worker);
+    if (chain == worker->chain) return;
+    if (worker->chain) TAILQ_REMOVE(worker->chain, worker, in_chain);
+    if (chain) TAILQ_INSERT_TAIL(chain, worker, in_chain);
+    worker->chain = chain;
+}
+
+static void give_order(struct sched *sched, struct sched_worker *worker,
+                       enum sched_action_kind order) {
+    worker->last_order = order;
+    sched_emit(sched, (struct sched_action){order, worker->id, .attempt = worker->attempt});
+}
+
+static void release_task(struct sched_worker *worker) {
+    if (!worker->task) return;
+    worker->task->runner = NULL;
+    sched_requeue(worker->task);
+    worker->task = NULL;
+}
+
+void sched_open_attempt(struct sched *sched, struct sched_worker *worker, struct sched_task *task,
+                        struct attempt attempt) {
+    attempt.id = sched->next_attempt++;
+    worker->attempt = attempt;
+    worker->busy = true;
+    worker->task = task;
+    worker->retried_events.count = 0;
+    task->runner = worker;
+    sched->open_attempts++;
+    sched_index_add(&sched->attempts_by_id, &worker->attempt);
+    sched_rechain_worker(sched, worker);
+    sched_requeue(task);
+    give_order(sched, worker, SCHED_ASSIGN);
+}
+
+void sched_close_attempt(struct sched *sched, struct sched_worker *worker) {
+    release_task(worker);
+    worker->busy = false;
+    sched->open_attempts--;
+    sched_index_remove(&sched->attempts_by_id, &worker->attempt);
+    sched_rechain_worker(sched, worker);
+}
+
+void sched_halt_attempt(struct sched *sched, struct sched_worker *worker,
+                        enum sched_action_kind order) {
+    if (order <= worker->last_order) return;
+    if (order == SCHED_CANCEL) release_task(worker);
+    give_order(sched, worker, order);
+}
