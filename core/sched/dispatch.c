@@ -42,7 +42,7 @@ static void assign_from(struct sched *sched, const struct sched_phase *phase,
         struct sched_task *task = queue->items[0];
         struct attempt attempt =
             task->finished ? plan_recomputing(task) : plan_reading(sched, task);
-        sched_mark_started(task->split);
+        sched_reach_split(task->split->phase, task->split->number);
         sched_open_attempt(sched, TAILQ_FIRST(idle), task, attempt);
     }
 }

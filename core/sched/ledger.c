@@ -33,7 +33,7 @@ static size_t position_of(const void *items, size_t count, size_t item_bytes, ui
 struct sched_split *sched_find_split(const struct sched *sched, uint32_t phase, uint32_t split) {
     if (phase >= sched->phases.count) return NULL;
     struct sched_phase *owner = sched->phases.items[phase];
-    return split < owner->accounts.splits ? &owner->splits[split] : NULL;
+    return split < owner->splits.count ? owner->splits.items[split] : NULL;
 }
 
 struct sched_task *sched_find_task(const struct sched *sched, struct task_name name) {
@@ -60,7 +60,7 @@ struct task_name sched_name_of(const struct sched_task *task) {
     return (struct task_name){task->split->phase->number, task->split->number, task->batch};
 }
 
-void sched_start_task(struct sched_task *task, struct sched_split *split, uint64_t batch) {
+static void start_task(struct sched_task *task, struct sched_split *split, uint64_t batch) {
     *task = (struct sched_task){
         .batch = batch, .split = split, .record_count = batch ? 0 : SCHED_TASK_END};
     TAILQ_INIT(&task->lost);
@@ -79,16 +79,21 @@ struct sched_task *sched_obtain_task(struct sched *sched, struct sched_split *sp
     struct sched_task *task = sched_index_find(&sched->retries_by_batch, batch);
     if (task) return task;
     task = memory_zeroed(1, sizeof *task);
-    sched_start_task(task, split, batch);
+    start_task(task, split, batch);
     sched_index_add(&sched->retries_by_batch, task);
     LIST_PUSH(&split->retries, task);
     return task;
 }
 
-void sched_mark_started(struct sched_split *split) {
-    if (split->started) return;
-    split->started = true;
-    LIST_PUSH(&split->phase->started, split);
+void sched_reach_split(struct sched_phase *phase, uint32_t number) {
+    struct sched_split_list *splits = &phase->splits;
+    while (splits->count <= (size_t)number + 1 && splits->count < phase->accounts.splits) {
+        struct sched_split *split = memory_zeroed(1, sizeof *split);
+        split->phase = phase;
+        split->number = splits->count;
+        start_task(&split->task, split, 0);
+        LIST_PUSH(splits, split);
+    }
 }
 
 /* `sign` is 1 to add and -1 to take away, here and below. */
@@ -105,21 +110,29 @@ static void count_stretch(struct sched_split *split, const struct stretch *stret
     }
 }
 
-static void count_batch(struct sched_split *split, const struct batch *batch, int sign) {
+static void count_batch(struct sched *sched, struct sched_split *split, const struct batch *batch,
+                        int sign) {
     struct sched_phase *phase = split->phase;
     /* Retried records count as parked until a stretch of their task covers them. */
     *(batch->state == BATCH_SKIPPED ? &phase->accounts.skipped : &phase->accounts.parked) +=
         sign * batch->count;
     if (batch->state != BATCH_PARKED) return;
     if (batch->count == 0) phase->accounts.parked_tasks += sign;
-    if (split->parked_batches == 0) TAILQ_INSERT_TAIL(&phase->parked, split, among_parked);
-    split->parked_batches += sign;
-    if (split->parked_batches == 0) TAILQ_REMOVE(&phase->parked, split, among_parked);
+    phase->parked_batches += sign;
+    struct sched_shelf *shelf = batch->count ? &sched->parked_records : &sched->parked_tasks;
+    if (sign > 0) {
+        sched_shelve(shelf, split, batch);
+    } else {
+        sched_unshelve(shelf, batch);
+    }
 }
 
 void sched_add_stretch(struct sched_task *task, const struct stretch *stretch) {
     struct sched_split *split = task->split;
-    sched_mark_started(split);
+    /* Most splits have one stretch for good, and a list would start with room for several. */
+    if (split->stretches.capacity == 0) {
+        split->stretches = (struct stretch_list){memory_zeroed(1, sizeof *stretch), .capacity = 1};
+    }
     INSERT_IN_ORDER(&split->stretches, stretch);
     count_stretch(split, stretch, 1);
     task->next_record = stretch->end;
@@ -147,23 +160,30 @@ static void update_task(struct sched *sched, struct sched_split *split, const st
 }
 
 void sched_add_batch(struct sched *sched, struct sched_split *split, const struct batch *batch) {
-    sched_mark_started(split);
     INSERT_IN_ORDER(&split->batches, batch);
-    count_batch(split, batch, 1);
+    count_batch(sched, split, batch, 1);
     update_task(sched, split, batch);
 }
 
-void sched_settle_batch(struct sched *sched, struct sched_split *split, struct batch *batch,
-                        enum batch_state state) {
-    count_batch(split, batch, -1);
-    batch->state = state;
-    count_batch(split, batch, 1);
-    update_task(sched, split, batch);
+struct batch sched_settle_batch(struct sched *sched, struct sched_split *split, uint64_t batch,
+                                enum batch_state state) {
+    struct batch *found = sched_find_batch(split, batch);
+    count_batch(sched, split, found, -1);
+    found->state = state;
+    count_batch(sched, split, found, 1);
+    update_task(sched, split, found);
+
+    struct batch settled = *found;
+    if (settled.count == 0) {
+        const struct batch *end = split->batches.items + --split->batches.count;
+        memmove(found, found + 1, (end - found) * sizeof *found);
+    }
+    return settled;
 }
 
-void sched_clear_split(struct sched *sched, struct sched_split *split) {
+static void empty_split(struct sched *sched, struct sched_split *split) {
     LIST_EACH (stretch, &split->stretches) count_stretch(split, stretch, -1);
-    LIST_EACH (batch, &split->batches) count_batch(split, batch, -1);
+    LIST_EACH (batch, &split->batches) count_batch(sched, split, batch, -1);
     LIST_EACH (retry, &split->retries) {
         end_task(*retry);
         sched_index_remove(&sched->retries_by_batch, *retry);
@@ -173,5 +193,17 @@ void sched_clear_split(struct sched *sched, struct sched_split *split) {
     LIST_FREE(&split->batches);
     LIST_FREE(&split->retries);
     end_task(&split->task);
-    sched_start_task(&split->task, split, 0);
+}
+
+void sched_clear_split(struct sched *sched, struct sched_split *split) {
+    empty_split(sched, split);
+    start_task(&split->task, split, 0);
+}
+
+void sched_free_splits(struct sched *sched, struct sched_phase *phase) {
+    LIST_EACH (split, &phase->splits) {
+        empty_split(sched, *split);
+        free(*split);
+    }
+    LIST_FREE(&phase->splits);
 }

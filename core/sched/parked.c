@@ -29,63 +29,34 @@ void sched_park(struct sched *sched, struct sched_worker *worker, struct sched_t
     }
 }
 
-/* Calls `visit`, which may settle or reset its own split, on each split with parked work. */
-static void visit_parked_splits(struct sched *sched, uint32_t event,
-                                void (*visit)(struct sched *, struct sched_split *, uint32_t)) {
-    LIST_EACH (phase, &sched->phases) {
-        struct sched_split *next;
-        for (struct sched_split *split = TAILQ_FIRST(&(*phase)->parked); split; split = next) {
-            next = TAILQ_NEXT(split, among_parked);
-            visit(sched, split, event);
-        }
+static void settle_all(struct sched *sched, const struct sched_shelf *shelf, uint32_t event,
+                       enum batch_state state) {
+    const struct sched_parked *parked;
+    while ((parked = sched_first_parked(shelf, event))) {
+        struct batch batch = sched_settle_batch(sched, parked->split, parked->batch, state);
+        (batch.count ? store_batch : drop_batch)(sched, &batch);
     }
-}
-
-static void retry_batches(struct sched *sched, struct sched_split *split, uint32_t event) {
-    size_t kept = 0;
-    LIST_EACH (batch, &split->batches) {
-        if (is_parked_for(batch, event)) {
-            sched_settle_batch(sched, split, batch, BATCH_RETRIED);
-            if (batch->count == 0) {
-                drop_batch(sched, batch);
-                continue;
-            }
-            store_batch(sched, batch);
-        }
-        split->batches.items[kept++] = *batch;
-    }
-    split->batches.count = kept;
 }
 
 void sched_retry(struct sched *sched, uint32_t event) {
-    visit_parked_splits(sched, event, retry_batches);
+    settle_all(sched, &sched->parked_records, event, BATCH_RETRIED);
+    settle_all(sched, &sched->parked_tasks, event, BATCH_RETRIED);
     struct sched_worker *worker;
     TAILQ_FOREACH(worker, &sched->busy, in_chain) {
         if (worker->attempt.version != sched->version) LIST_PUSH(&worker->retried_events, event);
     }
 }
 
-static void reset_if_parked(struct sched *sched, struct sched_split *split, uint32_t event) {
-    LIST_EACH (batch, &split->batches) {
-        if (is_parked_for(batch, event)) {
-            sched_reset_split(sched, split);
-            return;
-        }
-    }
+static void reset_all(struct sched *sched, const struct sched_shelf *shelf, uint32_t event) {
+    const struct sched_parked *parked;
+    while ((parked = sched_first_parked(shelf, event))) sched_reset_split(sched, parked->split);
 }
 
 void sched_retry_splits(struct sched *sched, uint32_t event) {
-    visit_parked_splits(sched, event, reset_if_parked);
-}
-
-static void skip_batches(struct sched *sched, struct sched_split *split, uint32_t event) {
-    LIST_EACH (batch, &split->batches) {
-        if (batch->count == 0 || !is_parked_for(batch, event)) continue;
-        sched_settle_batch(sched, split, batch, BATCH_SKIPPED);
-        store_batch(sched, batch);
-    }
+    reset_all(sched, &sched->parked_records, event);
+    reset_all(sched, &sched->parked_tasks, event);
 }
 
 void sched_skip(struct sched *sched, uint32_t event) {
-    visit_parked_splits(sched, event, skip_batches);
+    settle_all(sched, &sched->parked_records, event, BATCH_SKIPPED);
 }

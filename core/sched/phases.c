@@ -7,14 +7,7 @@ static struct sched_phase *create_phase(uint32_t number, struct phase_plan plan)
     phase->number = number;
     phase->at_home = plan.at_home;
     phase->accounts.splits = plan.split_count;
-    phase->splits = memory_zeroed(plan.split_count, sizeof *phase->splits);
-    TAILQ_INIT(&phase->parked);
-    for (uint32_t i = 0; i < plan.split_count; i++) {
-        struct sched_split *split = &phase->splits[i];
-        split->phase = phase;
-        split->number = i;
-        sched_start_task(&split->task, split, 0);
-    }
+    sched_reach_split(phase, 0);
     return phase;
 }
 
@@ -27,11 +20,9 @@ void sched_add_phases(struct sched *sched, const struct phase_plan *phases, uint
 void sched_free_phases(struct sched *sched, uint32_t first) {
     while (sched->phases.count > first) {
         struct sched_phase *phase = sched->phases.items[--sched->phases.count];
-        LIST_EACH (split, &phase->started) sched_clear_split(sched, *split);
-        LIST_FREE(&phase->started);
+        sched_free_splits(sched, phase);
         LIST_FREE(&phase->unread);
         LIST_FREE(&phase->damaged);
-        free(phase->splits);
         free(phase);
     }
 }
@@ -40,7 +31,8 @@ static void cancel_task(struct sched *sched, const struct sched_task *task) {
     if (task->runner) sched_halt_attempt(sched, task->runner, SCHED_CANCEL);
 }
 
-static void forget_split(struct sched *sched, struct sched_split *split) {
+/* Cancels and drops the work of `split`, which the caller then clears or frees. */
+static void drop_work(struct sched *sched, struct sched_split *split) {
     cancel_task(sched, &split->task);
     LIST_EACH (retry, &split->retries) cancel_task(sched, *retry);
     LIST_EACH (batch, &split->batches) {
@@ -50,23 +42,21 @@ static void forget_split(struct sched *sched, struct sched_split *split) {
         sched_emit(sched, (struct sched_action){SCHED_DROP_STRETCH, .stretch = *stretch});
         sched_drop_output(sched, stretch->output.id);
     }
-    sched_clear_split(sched, split);
 }
 
 void sched_reset_phases(struct sched *sched, uint32_t first) {
     for (size_t i = sched->phases.count; i > first; i--) {
         struct sched_phase *phase = sched->phases.items[i - 1];
-        LIST_EACH (split, &phase->started) {
-            forget_split(sched, *split);
-            (*split)->started = false;
-        }
-        phase->started.count = 0;
+        LIST_EACH (split, &phase->splits) drop_work(sched, *split);
+        sched_free_splits(sched, phase);
+        sched_reach_split(phase, 0);
     }
 }
 
 void sched_reset_split(struct sched *sched, struct sched_split *split) {
     sched_reset_phases(sched, split->phase->number + 1);
-    forget_split(sched, split);
+    drop_work(sched, split);
+    sched_clear_split(sched, split);
 }
 
 void sched_replan(struct sched *sched, const struct sched_input *input) {

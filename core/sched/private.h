@@ -28,7 +28,7 @@ DEFINE_LIST(sched_split_list, struct sched_split *);
 DEFINE_LIST(sched_phase_list, struct sched_phase *);
 DEFINE_LIST(sched_worker_list, struct sched_worker *);
 TAILQ_HEAD(sched_output_chain, sched_output);
-TAILQ_HEAD(sched_split_chain, sched_split);
+TAILQ_HEAD(sched_parked_chain, sched_parked);
 TAILQ_HEAD(sched_worker_chain, sched_worker);
 
 enum sched_whereabouts { SCHED_OUTPUT_PRESENT, SCHED_OUTPUT_AWAY, SCHED_OUTPUT_LOST };
@@ -72,9 +72,6 @@ struct sched_task {
 struct sched_split {
     struct sched_phase *phase;
     uint32_t number;
-    bool started;
-    size_t parked_batches;
-    TAILQ_ENTRY(sched_split) among_parked;
     struct sched_task task;
     struct sched_task_list retries;
     struct stretch_list stretches; /* In order of id, */
@@ -84,14 +81,27 @@ struct sched_split {
 struct sched_phase {
     uint32_t number;
     bool at_home;
-    struct sched_split *splits;
+    /* A split exists once the one before it is started, so planning costs nothing for each. The
+     * last here stands for the rest, by keeping the phase unfinished and its queue filled. */
+    struct sched_split_list splits;
     struct accounts accounts;
-    size_t unfinished_tasks;
+    size_t unfinished_tasks, parked_batches;
     size_t outputs[SCHED_OUTPUT_LOST + 1]; /* Counted by whereabouts. */
     struct sched_queue unread;             /* Tasks with records to run. */
     struct sched_queue damaged;            /* Finished tasks with a lost output. */
-    struct sched_split_list started;       /* So that a reset need not visit the others. */
-    struct sched_split_chain parked;
+};
+
+/* Where to find a batch that is in BATCH_PARKED. */
+struct sched_parked {
+    uint64_t batch;
+    struct sched_split *split;
+    TAILQ_ENTRY(sched_parked) on_shelf, of_event;
+};
+
+/* Parked batches by event, so that a retry or a skip visits only those that it changes. */
+struct sched_shelf {
+    struct sched_parked_chain all;
+    struct sched_index by_batch, by_event;
 };
 
 struct sched_worker {
@@ -115,6 +125,7 @@ struct sched {
     struct sched_worker_chain idle, idle_at_home, busy;
     uint32_t open_attempts;
     struct sched_index workers_by_id, attempts_by_id, outputs_by_id, retries_by_batch;
+    struct sched_shelf parked_records, parked_tasks;
     uint64_t next_attempt;
     uint64_t last_restored;
     uint32_t version;
@@ -131,6 +142,13 @@ static inline void sched_emit(struct sched *sched, struct sched_action action) {
 /* Moves `task` to the queue that its state calls for, if any. Follows each change of that state. */
 void sched_requeue(struct sched_task *task);
 void sched_unqueue(struct sched_task *task);
+
+/* shelf.c */
+
+void sched_shelve(struct sched_shelf *shelf, struct sched_split *split, const struct batch *batch);
+void sched_unshelve(struct sched_shelf *shelf, const struct batch *batch);
+/* The batch that has been parked longest for `event`, or for any event if 0. NULL if none is. */
+const struct sched_parked *sched_first_parked(const struct sched_shelf *shelf, uint32_t event);
 
 /* workers.c */
 
@@ -165,30 +183,31 @@ void sched_worker_departed(struct sched *sched, uint32_t id, enum sched_whereabo
 /* ledger.c: tasks, stretches and batches, and the accounts that follow from them. It emits nothing,
  * so that restoring can use it too. */
 
-/* Each is NULL if there is none. */
+/* Each is NULL if there is none, as for a split that has not been reached. */
 struct sched_split *sched_find_split(const struct sched *sched, uint32_t phase, uint32_t split);
 struct sched_task *sched_find_task(const struct sched *sched, struct task_name name);
 struct stretch *sched_find_stretch(const struct sched_split *split, uint64_t id);
 struct batch *sched_find_batch(const struct sched_split *split, uint64_t id);
 
 struct task_name sched_name_of(const struct sched_task *task);
-void sched_start_task(struct sched_task *task, struct sched_split *split, uint64_t batch);
+/* Creates the splits of `phase` up to `number`, which is about to have work, and the one after. */
+void sched_reach_split(struct sched_phase *phase, uint32_t number);
 /* The task for `batch` of `split`, which is created if need be. */
 struct sched_task *sched_obtain_task(struct sched *sched, struct sched_split *split,
                                      uint64_t batch);
-void sched_mark_started(struct sched_split *split);
 
 void sched_add_stretch(struct sched_task *task, const struct stretch *stretch);
 /* `stretch` belongs to `split`, and `replacement` covers the same records. */
 void sched_replace_stretch(struct sched_split *split, struct stretch *stretch,
                            const struct stretch *replacement);
 void sched_add_batch(struct sched *sched, struct sched_split *split, const struct batch *batch);
-/* Takes the parked `batch` out of the accounts and puts it back as `state`. A retried batch for a
- * task is then no longer counted, and the caller removes it from the list. */
-void sched_settle_batch(struct sched *sched, struct sched_split *split, struct batch *batch,
-                        enum batch_state state);
+/* Gives the parked `batch` another state and returns it. A retried batch for a task is removed. */
+struct batch sched_settle_batch(struct sched *sched, struct sched_split *split, uint64_t batch,
+                                enum batch_state state);
 /* Makes `split` as it was when planned. It must have no open attempt and no output. */
 void sched_clear_split(struct sched *sched, struct sched_split *split);
+/* Frees the splits of `phase`, on the same condition. */
+void sched_free_splits(struct sched *sched, struct sched_phase *phase);
 
 /* phases.c */
 

@@ -3,7 +3,7 @@
 uint32_t sched_current_phase(const struct sched *sched) {
     for (size_t i = 0; i < sched->phases.count; i++) {
         const struct sched_phase *phase = sched->phases.items[i];
-        if (phase->unfinished_tasks > 0 || !TAILQ_EMPTY(&phase->parked)) return phase->number;
+        if (phase->unfinished_tasks > 0 || phase->parked_batches > 0) return phase->number;
     }
     return sched->phases.count;
 }

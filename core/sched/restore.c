@@ -14,6 +14,18 @@ DEFINE_SCHEMA(stretch, FIELD(stretch, id), FIELD_STRUCT_OF(stretch, task, task_n
 DEFINE_SCHEMA(batch, FIELD(batch, id), FIELD_STRUCT_OF(batch, task, task_name),
               FIELD(batch, stretch), FIELD(batch, event), FIELD(batch, count), FIELD(batch, state));
 
+/* False if the plan has no such split. */
+static bool reach(const struct sched *sched, struct task_name name) {
+    if (name.split >= sched_accounts(sched, name.phase).splits) return false;
+    sched_reach_split(sched->phases.items[name.phase], name.split);
+    return true;
+}
+
+static bool is_parked(const struct sched *sched, uint64_t batch) {
+    return sched_index_find(&sched->parked_records.by_batch, batch) ||
+           sched_index_find(&sched->parked_tasks.by_batch, batch);
+}
+
 static bool is_retried_elsewhere(const struct sched *sched, const struct sched_split *split,
                                  uint64_t batch) {
     const struct sched_task *task = sched_index_find(&sched->retries_by_batch, batch);
@@ -22,7 +34,8 @@ static bool is_retried_elsewhere(const struct sched *sched, const struct sched_s
 
 static bool batch_fits(const struct sched *sched, const struct sched_split *split,
                        const struct batch *batch) {
-    if (batch->id == 0 || sched_find_batch(split, batch->id)) return false;
+    if (batch->id == 0 || sched_find_batch(split, batch->id) || is_parked(sched, batch->id))
+        return false;
     if (is_retried_elsewhere(sched, split, batch->id)) return false;
     if (is_retried_elsewhere(sched, split, batch->task.batch)) return false;
     if (batch->count > 0) return batch->stretch != 0 && batch->state <= BATCH_SKIPPED;
@@ -31,8 +44,9 @@ static bool batch_fits(const struct sched *sched, const struct sched_split *spli
 }
 
 bool sched_restore_batch(struct sched *sched, const struct batch *batch) {
+    if (!reach(sched, batch->task)) return false;
     struct sched_split *split = sched_find_split(sched, batch->task.phase, batch->task.split);
-    if (!split || !batch_fits(sched, split, batch)) return false;
+    if (!batch_fits(sched, split, batch)) return false;
     sched_add_batch(sched, split, batch);
     return true;
 }
@@ -53,6 +67,7 @@ static bool continues(const struct sched_task *task, const struct stretch *stret
 }
 
 bool sched_restore_stretch(struct sched *sched, const struct stretch *stretch) {
+    if (!reach(sched, stretch->task)) return false;
     struct sched_task *task = sched_find_task(sched, stretch->task);
     if (!task || !ids_fit(sched, stretch) || !continues(task, stretch)) return false;
     if (stretch->task.phase != sched_current_phase(sched)) return false;

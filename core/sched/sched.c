@@ -9,6 +9,8 @@ struct sched *sched_create(const struct phase_plan *phases, uint32_t phase_count
     TAILQ_INIT(&sched->idle);
     TAILQ_INIT(&sched->idle_at_home);
     TAILQ_INIT(&sched->busy);
+    TAILQ_INIT(&sched->parked_records.all);
+    TAILQ_INIT(&sched->parked_tasks.all);
     sched_add_phases(sched, phases, phase_count);
     return sched;
 }
