@@ -37,13 +37,14 @@ static struct attempt plan_recomputing(const struct sched_task *task) {
 
 static void assign_from(struct sched *sched, const struct sched_phase *phase,
                         const struct sched_queue *queue) {
-    struct sched_worker_chain *idle = phase->at_home ? &sched->idle_at_home : &sched->idle;
-    while (queue->count > 0 && !TAILQ_EMPTY(idle)) {
+    while (queue->count > 0) {
         struct sched_task *task = queue->items[0];
+        struct sched_worker *worker = sched_choose_worker(sched, phase, task->finished);
+        if (!worker) return;
         struct attempt attempt =
             task->finished ? plan_recomputing(task) : plan_reading(sched, task);
         sched_reach_split(task->split->phase, task->split->number);
-        sched_open_attempt(sched, TAILQ_FIRST(idle), task, attempt);
+        sched_open_attempt(sched, worker, task, attempt);
     }
 }
 
@@ -59,9 +60,7 @@ static const struct sched_phase *source_of(const struct sched *sched,
 /* Only a waiting task creates demand for lost output: an open attempt may have fetched it already,
  * and otherwise will starve and wait. The demand passes back until it meets input that exists. */
 void sched_dispatch(struct sched *sched) {
-    uint32_t current = sched_current_phase(sched);
-    if (!sched->working || current == sched->phases.count) return;
-    const struct sched_phase *phase = sched->phases.items[current];
+    const struct sched_phase *phase = sched->phases.items[sched_current_phase(sched)];
     const struct sched_queue *queue = &phase->unread;
     while (queue->count > 0) {
         const struct sched_phase *source = source_of(sched, phase);

@@ -89,6 +89,7 @@ void sched_fetch_failed(struct sched *sched, uint64_t id, bool missing) {
     struct sched_worker *holder = output->holder;
     if (missing || (holder->present && ++holder->failed_fetches >= SCHED_UNREACHABLE_LIMIT)) {
         move_output(output, SCHED_OUTPUT_LOST);
+        sched_rechain_worker(sched, holder);
     }
 }
 

@@ -122,7 +122,7 @@ struct sched_worker {
 struct sched {
     struct sched_phase_list phases;
     struct sched_worker_list workers;
-    struct sched_worker_chain idle, idle_at_home, busy;
+    struct sched_worker_chain idle, idle_unreachable, idle_at_home, busy;
     uint32_t open_attempts;
     struct sched_index workers_by_id, attempts_by_id, outputs_by_id, retries_by_batch;
     struct sched_shelf parked_records, parked_tasks;
@@ -157,6 +157,9 @@ struct sched_worker *sched_obtain_worker(struct sched *sched, uint32_t id);
 void sched_free_workers(struct sched *sched);
 /* Follows each change to whether `worker` can take work. */
 void sched_rechain_worker(struct sched *sched, struct sched_worker *worker);
+/* The worker that should take the next task of `phase`, or NULL if the task must wait. */
+struct sched_worker *sched_choose_worker(const struct sched *sched, const struct sched_phase *phase,
+                                         bool recomputing);
 /* Numbers `attempt` and assigns it. */
 void sched_open_attempt(struct sched *sched, struct sched_worker *worker, struct sched_task *task,
                         struct attempt attempt);
@@ -235,4 +238,5 @@ void sched_end_attempt(struct sched *sched, const struct sched_input *input);
 
 /* dispatch.c */
 
+/* The run must not be finished. */
 void sched_dispatch(struct sched *sched);

@@ -61,15 +61,24 @@ static bool continues(const struct sched_task *task, const struct stretch *stret
     if (task->finished || stretch->begin != task->next_record) return false;
     if (stretch->end < stretch->begin || stretch->end > task->record_count) return false;
     if (task->batch && stretch->last != (stretch->end == task->record_count)) return false;
-    if (task->parked && stretch->last) return false;
-    uint64_t records = stretch->end - stretch->begin;
-    return stretch->done <= records && stretch->filtered <= records - stretch->done;
+    return !(task->parked && stretch->last);
+}
+
+/* Without this, the records of a batch that the store has lost would vanish unnoticed. */
+static bool adds_up(const struct sched_split *split, const struct stretch *stretch) {
+    uint64_t records = stretch->done + stretch->filtered;
+    struct batch_list batches = split->batches;
+    LIST_EACH (batch, &batches) {
+        if (batch->stretch == stretch->id) records += batch->count;
+    }
+    return records == stretch->end - stretch->begin;
 }
 
 bool sched_restore_stretch(struct sched *sched, const struct stretch *stretch) {
     if (!reach(sched, stretch->task)) return false;
     struct sched_task *task = sched_find_task(sched, stretch->task);
     if (!task || !ids_fit(sched, stretch) || !continues(task, stretch)) return false;
+    if (!adds_up(task->split, stretch)) return false;
     if (stretch->task.phase != sched_current_phase(sched)) return false;
     sched->last_restored = stretch->id;
     sched_add_stretch(task, stretch);

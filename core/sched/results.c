@@ -164,11 +164,14 @@ static void end_open_attempt(struct sched *sched, struct sched_worker *worker,
 
 void sched_end_attempt(struct sched *sched, const struct sched_input *input) {
     struct attempt *attempt = sched_index_find(&sched->attempts_by_id, input->attempt);
-    uint32_t reporter = input->worker;
-    if (attempt) {
-        struct sched_worker *worker = CONTAINER_OF(attempt, struct sched_worker, attempt);
-        reporter = worker->id;
-        end_open_attempt(sched, worker, input);
+    if (!attempt) {
+        if (input->kind == SCHED_ATTEMPT_DONE) {
+            sched_discard_if_stray(sched, input->worker, input->attempt);
+        }
+        return;
     }
-    if (input->kind == SCHED_ATTEMPT_DONE) sched_discard_if_stray(sched, reporter, input->attempt);
+    struct sched_worker *worker = CONTAINER_OF(attempt, struct sched_worker, attempt);
+    end_open_attempt(sched, worker, input);
+    /* An attempt that gave no result may still have spilled part of one. */
+    if (!worker->busy) sched_discard_if_stray(sched, worker->id, input->attempt);
 }

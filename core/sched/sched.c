@@ -7,6 +7,7 @@ struct sched *sched_create(const struct phase_plan *phases, uint32_t phase_count
     /* 0 stands for no stretch. */
     sched->next_attempt = first_attempt ? first_attempt : 1;
     TAILQ_INIT(&sched->idle);
+    TAILQ_INIT(&sched->idle_unreachable);
     TAILQ_INIT(&sched->idle_at_home);
     TAILQ_INIT(&sched->busy);
     TAILQ_INIT(&sched->parked_records.all);
@@ -75,10 +76,22 @@ static void apply(struct sched *sched, const struct sched_input *input) {
     }
 }
 
+/* A recomputation can outlive the need for it, and its result could reopen a finished run. */
+static void cancel_leftovers(struct sched *sched) {
+    struct sched_worker *worker;
+    TAILQ_FOREACH(worker, &sched->busy, in_chain) {
+        sched_halt_attempt(sched, worker, SCHED_CANCEL);
+    }
+}
+
 void sched_step(struct sched *sched, const struct sched_input *input,
                 struct sched_action_list *actions) {
     sched->actions = actions;
     apply(sched, input);
-    sched_dispatch(sched);
+    if (sched_state(sched) == SCHED_FINISHED) {
+        cancel_leftovers(sched);
+    } else if (sched->working) {
+        sched_dispatch(sched);
+    }
     sched->actions = NULL;
 }

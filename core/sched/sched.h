@@ -82,8 +82,8 @@ enum sched_input_kind {
     SCHED_WORKER_ENABLED,
 
     /* Each of these ends `attempt` and frees its worker. One that is not open is ignored. The
-     * output of a result that is not accepted is discarded, on `worker`, but a repeated result does
-     * not harm the stretch that it made. */
+     * output of an attempt that makes no stretch is discarded, on `worker`, but a repeated result
+     * does not harm the stretch that it made. */
 
     /* `done` gives end, last, done, filtered, output.run_count and output.digest, and for each new
      * batch id, event and count; the scheduler fills in the rest. A result that covers no record
@@ -108,7 +108,8 @@ enum sched_input_kind {
     SCHED_ATTEMPT_FAILED,
     /* It could not read output `starved.output`: its holder denies having it whole (`missing`), or
      * did not answer. The attempt runs again, after any recomputing. Unanswered fetches are counted
-     * for each holder since it joined; from the limit on, each loses the output that it names. */
+     * for each holder since it joined; from the limit on, each loses the output that it names,
+     * and the holder gets a recomputation only if no worker below the limit could run it. */
     SCHED_ATTEMPT_STARVED,
 
     /* With `enabled` false, as at first, open attempts are asked to stop and none is assigned. */
@@ -232,7 +233,7 @@ void sched_step(struct sched *sched, const struct sched_input *input,
 enum sched_state {
     SCHED_UNFINISHED, /* Work is open or can be assigned, whether or not working is enabled. */
     SCHED_HELD,       /* All that is left of the current phase is parked, and no attempt is open. */
-    SCHED_FINISHED,
+    SCHED_FINISHED,   /* Any attempt still open has been cancelled. */
 };
 
 enum sched_state sched_state(const struct sched *sched);

@@ -25,11 +25,16 @@ void sched_free_workers(struct sched *sched) {
     LIST_FREE(&sched->workers);
 }
 
+static bool is_reachable(const struct sched_worker *worker) {
+    return worker->failed_fetches < SCHED_UNREACHABLE_LIMIT;
+}
+
 static struct sched_worker_chain *chain_for(struct sched *sched,
                                             const struct sched_worker *worker) {
     if (worker->busy) return &sched->busy;
     if (!worker->present || !worker->enabled) return NULL;
-    return worker->is_home ? &sched->idle_at_home : &sched->idle;
+    if (worker->is_home) return &sched->idle_at_home;
+    return is_reachable(worker) ? &sched->idle : &sched->idle_unreachable;
 }
 
 void sched_rechain_worker(struct sched *sched, struct sched_worker *worker) {
@@ -38,6 +43,23 @@ void sched_rechain_worker(struct sched *sched, struct sched_worker *worker) {
     if (worker->chain) TAILQ_REMOVE(worker->chain, worker, in_chain);
     if (chain) TAILQ_INSERT_TAIL(chain, worker, in_chain);
     worker->chain = chain;
+}
+
+static bool has_reachable_busy_worker(const struct sched *sched) {
+    const struct sched_worker *worker;
+    TAILQ_FOREACH(worker, &sched->busy, in_chain) {
+        if (worker->enabled && !worker->is_home && is_reachable(worker)) return true;
+    }
+    return false;
+}
+
+/* An output recomputed on a worker that its peers cannot reach would be lost again, without end. */
+struct sched_worker *sched_choose_worker(const struct sched *sched, const struct sched_phase *phase,
+                                         bool recomputing) {
+    if (phase->at_home) return TAILQ_FIRST(&sched->idle_at_home);
+    if (!TAILQ_EMPTY(&sched->idle)) return TAILQ_FIRST(&sched->idle);
+    struct sched_worker *last_resort = TAILQ_FIRST(&sched->idle_unreachable);
+    return last_resort && recomputing && has_reachable_busy_worker(sched) ? NULL : last_resort;
 }
 
 static void give_order(struct sched *sched, struct sched_worker *worker,
