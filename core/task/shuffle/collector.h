@@ -35,8 +35,8 @@ void collector_start(struct collector *collector, const struct collector_setting
 
 /* Positions must rise. */
 void collector_begin(struct collector *collector, uint64_t position);
-/* Under COMBINE_SUM, _MIN and _MAX the value must be a number other than NaN. After a failure, which
- * is the depot's, the output is lost. */
+/* Under COMBINE_SUM, _MIN and _MAX the value must be a number other than NaN. After a failure,
+ * which is the depot's, the output is lost. */
 bool collector_add(struct collector *collector, struct slice key, const struct datum *value,
                    struct error *err);
 /* The same for each of `count` keys that are plain strings, given without KEY_STRING_TAG. */

@@ -20,4 +20,5 @@ void results_rollback(struct results *results);
 bool results_finish(struct results *results, struct written *written, struct error *err);
 
 /* Recovers the emitted key and MessagePack value from a merged entry's key and value. */
-void results_unpack(struct slice group, struct slice stored, struct slice *key, struct slice *value);
+void results_unpack(struct slice group, struct slice stored, struct slice *key,
+                    struct slice *value);
