@@ -1,0 +1,45 @@
+#include "core/base/halt.h"
+
+#include <xxhash.h>
+
+DEFINE_SCHEMA(stack_frame, FIELD(stack_frame, file), FIELD(stack_frame, line),
+              FIELD(stack_frame, function));
+
+DEFINE_SCHEMA(halt, FIELD(halt, kind), FIELD(halt, site), FIELD(halt, signature),
+              FIELD(halt, message), FIELD_LIST_OF(halt, stack, stack_frame));
+
+DEFINE_SCHEMA(counter, FIELD(counter, name), FIELD(counter, value));
+
+const char *halt_kind_name(enum halt_kind kind) {
+    switch (kind) {
+    case HALT_ERROR: return "error";
+    case HALT_TIMEOUT: return "timeout";
+    case HALT_MEMORY: return "memory";
+    case HALT_CRASH: return "crash";
+    case HALT_INPUT: return "input";
+    }
+    return "unknown";
+}
+
+const char *site_name(enum site site) {
+    switch (site) {
+    case SITE_LOAD: return "load";
+    case SITE_SETUP: return "setup";
+    case SITE_MAP: return "map";
+    case SITE_COMBINE: return "combine";
+    case SITE_REDUCE: return "reduce";
+    case SITE_FINISH: return "finish";
+    case SITE_TEARDOWN: return "teardown";
+    }
+    return "unknown";
+}
+
+struct halt halt_without_stack(enum halt_kind kind, enum site site, const char *label,
+                               const char *message) {
+    return (struct halt){
+        .kind = kind,
+        .site = site,
+        .signature = XXH3_64bits_withSeed(label, strlen(label), (uint64_t)kind << 8 | site),
+        .message = slice_of_text(message),
+    };
+}

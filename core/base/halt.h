@@ -1,0 +1,56 @@
+/* A *halt* is job code stopping short. Halts with one signature make one event. */
+#pragma once
+
+#include "core/base/schema.h"
+
+enum halt_kind {
+    HALT_ERROR,
+    HALT_TIMEOUT,
+    HALT_MEMORY,
+    HALT_CRASH, /* The executor died. */
+    HALT_INPUT, /* A file or record could not be read. */
+};
+
+/* What was running. */
+enum site {
+    SITE_LOAD,
+    SITE_SETUP,
+    SITE_MAP,
+    SITE_COMBINE,
+    SITE_REDUCE,
+    SITE_FINISH,
+    SITE_TEARDOWN,
+};
+
+const char *halt_kind_name(enum halt_kind kind);
+const char *site_name(enum site site);
+
+enum { STACK_FRAME_LIMIT = 32, HALT_MESSAGE_LIMIT_BYTES = 2000 };
+
+struct stack_frame {
+    const char *file; /* "" for a C function. */
+    uint32_t line;
+    const char *function; /* As in "job.map", "parse" or "?". */
+};
+DEFINE_LIST(stack_frame_list, struct stack_frame);
+extern const struct schema stack_frame_schema;
+
+struct halt {
+    enum halt_kind kind;
+    enum site site;
+    uint64_t signature;
+    struct slice message;          /* As in "jobs/polls.lua:9: attempt to compare…". */
+    struct stack_frame_list stack; /* Innermost first, without darn's own frames. */
+};
+extern const struct schema halt_schema;
+
+/* A halt that has no stack, so that `label` alone tells it from others of its kind and site. */
+struct halt halt_without_stack(enum halt_kind kind, enum site site, const char *label,
+                               const char *message);
+
+struct counter {
+    const char *name;
+    int64_t value;
+};
+DEFINE_LIST(counter_list, struct counter);
+extern const struct schema counter_schema;

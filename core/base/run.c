@@ -1,0 +1,19 @@
+#include "core/base/run.h"
+
+DEFINE_SCHEMA(settings, FIELD(settings, workers), FIELD(settings, memory_bytes),
+              FIELD(settings, timeout_ms), FIELD(settings, on_error), FIELD(settings, max_skip),
+              FIELD(settings, on_event), FIELD(settings, directory), FIELD_LIST(settings, libs));
+
+DEFINE_SCHEMA(run_output, FIELD(run_output, name), FIELD(run_output, path),
+              FIELD(run_output, draft), FIELD(run_output, is_folder));
+
+DEFINE_SCHEMA(run, FIELD(run, id), FIELD(run, started_ms), FIELD(run, split_size),
+              FIELD(run, partition_count), FIELD_STRUCT_OF(run, output, run_output),
+              FIELD_STRUCT_OF(run, settings, settings));
+
+DEFINE_SCHEMA(run_input, FIELD_STRUCT_OF(run_input, plan, input_plan), FIELD(run_input, items));
+
+const char *phase_name(enum phase phase) {
+    static const char *const NAMES[PHASE_COUNT] = {"map", "reduce", "finish", "output"};
+    return phase < PHASE_COUNT ? NAMES[phase] : "";
+}

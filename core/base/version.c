@@ -1,0 +1,39 @@
+#include "core/base/version.h"
+
+#include <xxhash.h>
+
+DEFINE_SCHEMA(source_file, FIELD(source_file, name), FIELD(source_file, module),
+              FIELD(source_file, path), FIELD(source_file, text));
+
+DEFINE_SCHEMA(job_shape, FIELD(job_shape, input), FIELD(job_shape, contains),
+              FIELD(job_shape, first), FIELD(job_shape, item_count), FIELD(job_shape, items_digest),
+              FIELD(job_shape, combiner), FIELD(job_shape, combiner_code),
+              FIELD(job_shape, combiner_text), FIELD(job_shape, reducer),
+              FIELD(job_shape, has_finish));
+
+DEFINE_SCHEMA(version, FIELD(version, number), FIELD(version, created_ms), FIELD(version, note),
+              FIELD_LIST_OF(version, files, source_file), FIELD_LIST(version, overrides),
+              FIELD(version, params), FIELD_STRUCT_OF(version, shape, job_shape));
+
+uint64_t version_hash(const struct version *version) {
+    uint64_t hash = XXH3_64bits(version->params.bytes.data, version->params.bytes.size);
+    LIST_EACH (file, &version->files) {
+        hash = XXH3_64bits_withSeed(file->module, strlen(file->module), hash);
+        hash = XXH3_64bits_withSeed(file->text.data, file->text.size, hash);
+    }
+    return hash;
+}
+
+const struct source_file *version_file_named(const struct version *version, const char *name) {
+    LIST_EACH (file, &version->files) {
+        if (strcmp(file->name, name) == 0) return file;
+    }
+    return NULL;
+}
+
+const struct source_file *version_module(const struct version *version, const char *module) {
+    LIST_EACH (file, &version->files) {
+        if (strcmp(file->module, module) == 0) return file;
+    }
+    return NULL;
+}

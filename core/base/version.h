@@ -1,0 +1,55 @@
+/* A version is all that decides what a job does: its source, its modules and its parameters. */
+#pragma once
+
+#include "core/base/combiner.h"
+#include "core/base/schema.h"
+
+struct source_file {
+    const char *name;   /* What messages and stacks show. */
+    const char *module; /* What `require` calls it; "" for the job. */
+    const char *path;   /* Absolute, on the submitter's machine. */
+    struct slice text;
+};
+DEFINE_LIST(source_file_list, struct source_file);
+extern const struct schema source_file_schema;
+
+enum input_kind { INPUT_LINES, INPUT_RANGE, INPUT_ITEMS };
+enum reducer { REDUCE_NONE, REDUCE_KEYS, REDUCE_PARTITION };
+
+/* What darn must know of a job without running it. */
+struct job_shape {
+    enum input_kind input;
+    struct slice contains; /* For lines. */
+    int64_t first;         /* For a range. */
+    uint64_t item_count;   /* For a range or list. */
+    uint64_t items_digest; /* For a list. */
+    enum combiner combiner;
+    /* Digests of a Lua combiner. It has changed only if both have: its bytecode also follows the
+     * locals around it, and its text also follows comments. */
+    uint64_t combiner_code, combiner_text;
+    enum reducer reducer;
+    bool has_finish;
+};
+extern const struct schema job_shape_schema;
+
+static inline bool shape_groups(const struct job_shape *shape) {
+    return shape->combiner != COMBINE_NONE || shape->reducer != REDUCE_NONE;
+}
+
+struct version {
+    uint32_t number; /* From 1. */
+    uint64_t created_ms;
+    const char *note;              /* How it came about, as in "1 file changed". */
+    struct source_file_list files; /* The job, then its modules in order of module name. */
+    struct text_list overrides;    /* Each "name=value"; a later one wins. */
+    struct packed params;          /* The defaults with the overrides applied: a map, keys sorted. */
+    struct job_shape shape;
+};
+DEFINE_LIST(version_list, struct version);
+extern const struct schema version_schema;
+
+/* Equal for versions with the same files and parameters. */
+uint64_t version_hash(const struct version *version);
+/* Each returns NULL if there is no such file. */
+const struct source_file *version_file_named(const struct version *version, const char *name);
+const struct source_file *version_module(const struct version *version, const char *module);

@@ -1,0 +1,95 @@
+/* The protocol. A frame is its body's size in 4 bytes, lowest first, a message code in 1 byte, and
+ * a body that is the message's struct as MessagePack. Each side of a connection to a listening
+ * socket first sends HELLO, whose code and form never change. */
+#pragma once
+
+#include "core/net/requests.h"
+#include "core/net/work.h"
+
+enum { PROTOCOL_VERSION = 1, FRAME_HEADER_BYTES = 5, FRAME_LIMIT_BYTES = 256 << 20 };
+
+struct hello {
+    uint32_t protocol;
+    uint32_t pid;
+};
+extern const struct schema hello_schema;
+extern const struct schema nothing_schema; /* Of a message that is sent as NULL. */
+
+// clang-format off
+#define MESSAGES(X) /* name, code, struct */                                                      \
+    X(HELLO,          1, hello)                                                                   \
+    /* From a client, each with its reply. */                                                     \
+    X(FOLLOW,        10, follow_request)  /* ACCEPTED */                                          \
+    X(UNFOLLOW,      11, nothing)         /* ACCEPTED */                                          \
+    X(GET_STATUS,    12, status_request)  /* STATUS */                                            \
+    X(GET_RUN,       13, nothing)         /* RUN */                                               \
+    X(GET_EVENTS,    14, events_request)  /* EVENTS */                                            \
+    X(GET_VERSION,   15, version_request) /* VERSION */                                           \
+    X(READ,          16, read_request)    /* BYTES */                                             \
+    X(PATCH,         17, patch_request)   /* ACCEPTED */                                          \
+    X(RETRY,         18, retry_request)   /* ACCEPTED */                                          \
+    X(SKIP,          19, skip_request)    /* ACCEPTED */                                          \
+    X(PAUSE,         20, nothing)         /* ACCEPTED */                                          \
+    X(CANCEL,        21, nothing)         /* ACCEPTED */                                          \
+    X(LEAVE,         22, nothing)         /* FAREWELL */                                          \
+    /* To a client. */                                                                            \
+    X(ACCEPTED,      50, notice)                                                                  \
+    X(REFUSED,       51, notice)          /* The request is wrong; nothing changed. */            \
+    X(BROKEN,        52, notice)          /* The master cannot go on. */                          \
+    X(STATUS,        53, run_status)                                                              \
+    X(RUN,           54, run_description)                                                         \
+    X(EVENTS,        55, events_reply)                                                            \
+    X(VERSION,       56, version)                                                                 \
+    X(BYTES,         57, read_reply)                                                              \
+    X(FAREWELL,      58, farewell)                                                                \
+    /* From a worker to its master; a report begins at the executor. */                           \
+    X(JOIN,         100, join)                                                                    \
+    X(PROGRESS,     101, progress)                                                                \
+    X(REPORT,       102, report)                                                                  \
+    X(PRINTED,      103, printed)                                                                 \
+    /* From a master to a worker; an assignment goes on to the executor. */                       \
+    X(ASSIGN,       120, assignment)                                                              \
+    X(STOP,         121, stop_order)                                                              \
+    X(DISCARD,      122, discard_order)                                                           \
+    X(QUIT,         123, quit_order)                                                              \
+    /* From an executor to its own worker, or for GET_CHUNK to any. */                            \
+    X(PUT_CHUNK,    140, chunk)                                                                   \
+    X(DROP_RUN,     141, chunk_name)                                                              \
+    X(GET_CHUNK,    142, chunk_name)      /* CHUNK */                                             \
+    X(CHUNK,        143, chunk)
+// clang-format on
+
+enum message_kind {
+#define X(name, code, type) MESSAGE_##name = (code),
+    MESSAGES(X)
+#undef X
+};
+
+struct frame {
+    enum message_kind kind;
+    struct slice body;
+};
+
+const char *message_name(enum message_kind kind);
+
+/* Appends a whole frame. `message` is the struct that the table gives for `kind`. */
+void message_append(struct buffer *out, enum message_kind kind, const void *message);
+/* Appends a frame that came from elsewhere. */
+void frame_append(struct buffer *out, const struct frame *frame);
+
+/* Fills the struct for `frame->kind`, all of it in `arena`. */
+bool message_decode(const struct frame *frame, struct arena *arena, void *message,
+                    struct error *err);
+/* The same, except that its slices point into the frame. */
+bool message_borrow(const struct frame *frame, struct arena *arena, void *message,
+                    struct error *err);
+
+enum frame_outcome { FRAME_WHOLE, FRAME_PARTIAL, FRAME_INVALID };
+
+/* Looks at the frame that `bytes` begin with. `*size` is how many bytes it takes in all, as far as
+ * they show. */
+enum frame_outcome frame_parse(struct slice bytes, struct frame *frame, size_t *size);
+
+struct hello hello_of_this_process(void);
+/* False unless the frame is a HELLO of our protocol. */
+bool hello_check(const struct frame *frame, struct hello *hello, struct error *err);

@@ -1,0 +1,126 @@
+/* What a master, its workers and their executors say to each other. */
+#pragma once
+
+#include "core/base/chunk.h"
+#include "core/base/halt.h"
+#include "core/base/run.h"
+
+struct join {
+    uint32_t worker; /* 0 is the master's own. */
+    uint32_t epoch;  /* Of the master that started it. */
+    const char *address;
+    struct number_list outputs; /* All that it holds whole. */
+};
+extern const struct schema join_schema;
+
+/* All that an executor needs for one attempt; it remembers nothing from the last. */
+struct assignment {
+    uint64_t attempt;
+    enum phase phase;
+    uint32_t split, split_count;
+    uint64_t begin, end; /* Records of the task. It may end sooner, unless it recomputes. */
+    bool recomputes;
+    bool alone;
+    bool cautious;
+    uint32_t condemned; /* If not 0, record `begin` is parked for this cause of death, unrun. */
+    struct number_list excluded; /* Ordinals in the split, rising, of records to leave out. */
+    bool is_retry;
+    struct slice retried; /* The task's records, as parked.h writes them. */
+
+    struct version version;
+    struct settings settings;
+    uint32_t partition_count;
+
+    struct split part;            /* For map. */
+    struct input_file_list files; /* The split's own. */
+    struct slice items;           /* The same. */
+    struct feed_list feeds;       /* For later phases. */
+    struct text_list addresses;   /* Of each worker, by number. */
+    bool feeds_are_grouped;       /* They come from reduce, and are filed under keys. */
+    struct run_output output;     /* For the last phase. */
+};
+extern const struct schema assignment_schema;
+
+/* A cause of death is a signal's number, or one of these. */
+enum { DEATH_BY_EXIT = 256 /* Plus the status. */, DEATH_BY_TIMEOUT = 512 };
+
+/* The records of one attempt that halted alike. */
+struct parked_batch {
+    struct halt halt;
+    uint64_t count;
+    struct slice records; /* As parked.h writes them. */
+};
+DEFINE_LIST(parked_batch_list, struct parked_batch);
+extern const struct schema parked_batch_schema;
+
+enum attempt_outcome {
+    ATTEMPT_DONE,
+    ATTEMPT_ABANDONED,
+    ATTEMPT_CRASHED,
+    ATTEMPT_FAILED,  /* The task's own fault, outside any record. */
+    ATTEMPT_STARVED, /* An output that it reads was not to be had. */
+    ATTEMPT_BLOCKED, /* The machine's fault, such as a full disk: no task would fare better. */
+};
+
+struct report {
+    uint64_t attempt;
+    enum attempt_outcome outcome;
+
+    uint64_t end;
+    bool last;
+    uint64_t done, filtered;
+    uint32_t run_count;
+    uint64_t digest;
+    struct counter_list counters;
+    struct parked_batch_list parked;
+
+    bool in_record; /* For a crash. */
+    uint64_t record;
+    uint32_t cause;
+
+    struct halt halt; /* For a failure. */
+
+    uint64_t starved_output;
+    bool missing; /* Its holder answered, and lacks it. */
+
+    const char *obstacle;
+};
+extern const struct schema report_schema;
+
+struct progress {
+    uint64_t attempt;
+    uint32_t executor_pid;
+    uint64_t records;
+    double fraction; /* Of the task. */
+};
+extern const struct schema progress_schema;
+
+enum stop_manner { STOP_AT_NEXT_RECORD, STOP_INTERRUPTING, STOP_AT_ONCE };
+
+struct stop_order {
+    uint64_t attempt;
+    enum stop_manner manner;
+};
+extern const struct schema stop_order_schema;
+
+struct discard_order {
+    struct number_list outputs;
+};
+extern const struct schema discard_order_schema;
+
+struct quit_order {
+    bool keep_store;
+};
+extern const struct schema quit_order_schema;
+
+/* Whole lines that job code wrote. */
+struct printed {
+    struct slice text;
+};
+extern const struct schema printed_schema;
+
+struct chunk {
+    struct chunk_name name;
+    struct slice bytes; /* Empty in a reply if the worker has no such chunk. */
+};
+extern const struct schema chunk_schema;

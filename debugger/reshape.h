@@ -1,0 +1,12 @@
+/* Some changes to a job leave its finished work meaningless, whatever that work would now emit. */
+#pragma once
+
+#include "core/base/run.h"
+
+struct reshaping {
+    enum phase from;  /* The first phase whose work is void; PHASE_COUNT if none. */
+    const char *what; /* As in "the combiner"; NULL if none. */
+    bool needs_plan;  /* The range or list is another, so it must be split again. */
+};
+
+struct reshaping reshaping_between(const struct job_shape *before, const struct job_shape *after);

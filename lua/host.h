@@ -1,0 +1,93 @@
+/* One Lua state running one version of a job. The host knows nothing of files, partitions or
+ * sockets: a *driver* hands it records and takes what they emit. No Lua error escapes these
+ * functions, and a process has one open host at most. */
+#pragma once
+
+#include "core/base/datum.h"
+#include "core/base/halt.h"
+#include "core/base/run.h"
+
+enum record_kind {
+    RECORD_TEXT,      /* map(bytes, emit) */
+    RECORD_INTEGER,   /* map(integer, emit) */
+    RECORD_PACKED,    /* map(the MessagePack value in bytes, emit) */
+    RECORD_KEY,       /* reduce(the encoded key in bytes, values, emit), after any Lua combiner */
+    RECORD_PARTITION, /* reduce_partition(items, emit), after any Lua combiner */
+    RECORD_RESULTS,   /* finish(results, emit) */
+};
+
+struct record {
+    enum record_kind kind;
+    struct slice bytes; /* Lasts until the record ends. */
+    int64_t integer;
+};
+
+/* One of the values that a key, partition or result stream holds. It lasts until the next. */
+struct item {
+    struct slice key;   /* Encoded, and may be absent. */
+    struct slice value; /* MessagePack. */
+    bool starts_key;
+    /* A Lua combiner folds each split's values from the left, and then those results from the left,
+     * so that the answer is the same however much the map side had folded. */
+    bool starts_split;
+};
+
+enum item_outcome { ITEM_FOUND, ITEM_END, ITEM_FAILED };
+
+/* A driver that fails, by ITEM_FAILED or a false from an emit, keeps its own account of why. The
+ * host then raises an error, and the record fails even if job code catches that. */
+struct driver {
+    /* False ends host_run(). Each record is followed by record_done() or record_failed(). */
+    bool (*next_record)(struct driver *driver, struct record *record);
+    enum item_outcome (*next_item)(struct driver *driver, struct item *item);
+    /* The same for a record however the input is split. Asked for only if it uses math.random. */
+    uint64_t (*record_seed)(struct driver *driver);
+
+    /* `key` is encoded, or KEY_ABSENT alone. The host has checked both against the job's shape. */
+    bool (*emit)(struct driver *driver, struct slice key, const struct datum *value);
+    /* The same for `count` keys that are plain strings, not encoded. */
+    bool (*emit_strings)(struct driver *driver, const struct slice *strings, size_t count,
+                         const struct datum *value);
+
+    void (*record_done)(struct driver *driver);
+    /* `halt` lasts for the call, and is NULL if the record was abandoned or the driver failed. */
+    void (*record_failed)(struct driver *driver, const struct halt *halt);
+    /* Whether a halt with this signature should have its stack filled in, which is slow. */
+    bool (*wants_stack)(struct driver *driver, uint64_t signature);
+};
+
+struct host;
+
+/* Makes the state; runs no job code. `version` and `settings` are borrowed. Lua's heap is held to
+ * `heap_bytes`. */
+struct host *host_create(const struct version *version, const struct settings *settings,
+                         size_t heap_bytes);
+/* Finalizers run, and teardown() does not. */
+void host_free(struct host *host);
+
+/* Loads the job and calls setup(). After false, see host_halt() and free the host. */
+bool host_start(struct host *host);
+/* Runs the driver's records. It returns early, after record_failed(), if the state is no longer fit
+ * to use, as after running out of memory; host_is_spoiled() is then true. */
+void host_run(struct host *host, struct driver *driver);
+bool host_is_spoiled(const struct host *host);
+/* Calls teardown(). After false, see host_halt(). */
+bool host_stop(struct host *host);
+/* Why host_start() or host_stop() failed, with its stack; NULL if it was abandoned. */
+const struct halt *host_halt(const struct host *host);
+
+/* Folds `count` MessagePack values from the left with the job's combiner, appending the result to
+ * `out`. False, with `out` unchanged, if that fails in any way. May be called from record_done(). */
+bool host_fold(struct host *host, const struct slice *values, size_t count, struct buffer *out);
+
+/* Appends the totals of darn.count() over the records that were done. The names are copied. */
+void host_counters(const struct host *host, struct arena *arena, struct counter_list *counters);
+
+enum interruption {
+    INTERRUPT_TIMEOUT = 1, /* The running code halts with HALT_TIMEOUT. */
+    INTERRUPT_ABANDON,     /* It stops with no halt, to run again some other time. */
+};
+
+/* Stops the job code that is running now, if any, whatever it catches. Safe in a signal handler on
+ * the host's own thread. */
+void host_interrupt(struct host *host, enum interruption reason);
