@@ -14,7 +14,7 @@
 enum { TABLE_SHARE = 10, GIANT_TABLE_SHARE = 3, RECORD_SHARE = 1, ALL_SHARES = 16 };
 
 enum {
-    BATCH_BYTES = 8 << 10, /* Stays in the fastest cache. */
+    BATCH_BYTES = 32 << 10,
     MAX_RECORD_BYTES = PAIR_LOG_LIMIT_BYTES / 2,
     STRINGS_AT_ONCE = 256,
 };

@@ -58,7 +58,8 @@ static inline struct slice pair_key(const struct pair *pair, const char *log) {
 }
 
 static inline bool pair_same_head(const struct pair *a, const struct pair *b) {
-    return memcmp(a->head, b->head, PAIR_HEAD_BYTES) == 0;
+    return ((word_load(a->head) ^ word_load(b->head)) |
+            (word_load(a->head + 8) ^ word_load(b->head + 8))) == 0;
 }
 
 static inline bool pair_same_key(const struct pair *a, const char *a_log, const struct pair *b,

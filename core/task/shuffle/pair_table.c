@@ -14,7 +14,7 @@ enum {
     /* A slot is 0, or a pair's number + 1 under the low bits of its hash. */
     NUMBER_BITS = 24,
     NUMBER_MASK = (1 << NUMBER_BITS) - 1,
-    PREFETCH_PAIRS = 256,
+    PREFETCH_DISTANCE = 24,
 };
 _Static_assert(PAIR_LOG_LIMIT_BYTES / PAIR_COST_BYTES <= NUMBER_MASK, "a slot can name any pair");
 
@@ -131,13 +131,16 @@ static inline struct pair *pair_in(const struct pair_table *table, uint32_t slot
     return &pair_table_pairs(table)[(slot & NUMBER_MASK) - 1];
 }
 
+static inline bool may_hold(uint32_t slot, const struct pair *pair) {
+    return (slot ^ pair->hash << NUMBER_BITS) - 1 < NUMBER_MASK;
+}
+
 /* Returns the slot of the pair's key, or the empty one where it belongs. */
 static inline uint32_t *find_slot(const struct pair_table *table, const struct pair *pair,
                                   const char *log) {
     uint32_t *slot = home_slot(table, pair->hash);
     while (*slot != 0) {
-        if ((*slot ^ pair->hash << NUMBER_BITS) <= NUMBER_MASK &&
-            pair_same_key(pair, log, pair_in(table, *slot), table->region))
+        if (may_hold(*slot, pair) && pair_same_key(pair, log, pair_in(table, *slot), table->region))
             break;
         if (++slot == table->index + table->index_size) slot = table->index;
     }
@@ -206,21 +209,34 @@ static inline bool combine_or_append(struct pair_table *table, const struct pair
     return true;
 }
 
-static void prefetch(const struct pair_table *table, const struct pair *pairs, size_t count) {
-    for (size_t i = 0; i < count; i++) __builtin_prefetch(home_slot(table, pairs[i].hash));
-    for (size_t i = 0; i < count; i++) {
-        uint32_t slot = *home_slot(table, pairs[i].hash);
-        __builtin_prefetch(pair_in(table, slot + (slot == 0)));
-    }
+/* The common case under "sum", kept short: a small key in its home slot, and two integers. */
+static inline bool add_integer(struct pair *held, const struct pair *pair) {
+    int64_t sum;
+    if (held->form != pair->form || !pair_same_head(held, pair) || pair_has_long_key(pair) ||
+        pair_kind(pair) != PAIR_INTEGER ||
+        __builtin_add_overflow(held->integer, pair->integer, &sum))
+        return false;
+    held->integer = sum;
+    return true;
 }
 
+/* A lookup can miss the cache twice, so the slot and then the pair are fetched well ahead. */
 static size_t combine_all(struct pair_table *table, const struct pair *pairs, size_t count,
                           const char *log) {
-    for (size_t taken = 0; taken < count;) {
-        size_t end = smaller(count, taken + PREFETCH_PAIRS);
-        prefetch(table, pairs + taken, end - taken);
-        for (; taken < end; taken++)
-            if (!combine_or_append(table, &pairs[taken], log)) return taken;
+    bool sums = table->combiner == COMBINE_SUM;
+    for (size_t i = 0; i < smaller(count, 2 * PREFETCH_DISTANCE); i++)
+        __builtin_prefetch(home_slot(table, pairs[i].hash));
+    for (size_t i = 0; i < count; i++) {
+        if (i + 2 * PREFETCH_DISTANCE < count)
+            __builtin_prefetch(home_slot(table, pairs[i + 2 * PREFETCH_DISTANCE].hash));
+        if (i + PREFETCH_DISTANCE < count) {
+            uint32_t ahead = *home_slot(table, pairs[i + PREFETCH_DISTANCE].hash);
+            __builtin_prefetch(&pair_table_pairs(table)[(ahead & NUMBER_MASK) - (ahead != 0)]);
+        }
+        uint32_t slot = *home_slot(table, pairs[i].hash);
+        if (sums && may_hold(slot, &pairs[i]) && add_integer(pair_in(table, slot), &pairs[i]))
+            continue;
+        if (!combine_or_append(table, &pairs[i], log)) return i;
     }
     return count;
 }
