@@ -1,6 +1,6 @@
 /* A result as a line of TSV: the key, if there is one, then the value. An array key takes a column
- * for each element, with an array inside it as JSON. A table value is one column of JSON with sorted
- * keys, and null is an empty column. */
+ * for each element, with an array inside it as JSON. A table value is one column of JSON with
+ * sorted keys, and null is an empty column. */
 #pragma once
 
 #include "core/base/pack.h"

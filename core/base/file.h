@@ -8,8 +8,8 @@
 bool file_read(const char *path, struct buffer *out, struct error *err);
 /* Writes all of `bytes`, through signals and short writes. On failure errno is set. */
 bool file_write_all(int descriptor, struct slice bytes);
-/* Replaces `path` durably, so that a reader sees the old contents or the new. An existing file keeps
- * its mode. */
+/* Replaces `path` durably, so that a reader sees the old contents or the new. An existing file
+ * keeps its mode, a new one gets 0600, and a link is followed. */
 bool file_replace(const char *path, struct slice bytes, struct error *err);
 /* Makes the folder, mode 0700, unless it exists. Its parent must. */
 bool file_make_folder(const char *path, struct error *err);
@@ -17,3 +17,5 @@ bool file_make_folder(const char *path, struct error *err);
 bool file_remove_tree(const char *path, struct error *err);
 /* Makes the last change to the folder that holds `path` durable. */
 bool file_sync_parent(const char *path, struct error *err);
+/* Whether `path` is `folder` or lies below it. Both must be absolute, with links resolved. */
+bool file_lies_within(const char *path, const char *folder);

@@ -6,7 +6,8 @@
 #include <stdint.h>
 
 void text_append_integer(struct buffer *out, int64_t number);
-/* The shortest digits that read back as `number`, with ".0" on a whole one; "inf", "-inf", "nan". */
+/* The shortest digits that read back as `number`, with ".0" on a whole one; "inf", "-inf", "nan".
+ * Below 0.0001 and from 1e+16 they take an exponent instead. */
 void text_append_float(struct buffer *out, double number);
 
 /* A TSV field: tab, newline, carriage return and backslash become \t, \n, \r and \\. */
@@ -26,10 +27,10 @@ struct short_text {
     char text[64];
 };
 
-struct short_text text_count(uint64_t number);                   /* 9,997 */
+struct short_text text_count(uint64_t number);                     /* 9,997 */
 struct short_text text_counted(uint64_t number, const char *noun); /* 1 record, 9,997 records */
-struct short_text text_bytes(uint64_t bytes);                    /* 12 B, 1.5 KB, 64 MB; by 1024 */
-struct short_text text_duration(uint64_t milliseconds);          /* 0.4s, 12s, 3m05s, 2h10m */
+struct short_text text_bytes(uint64_t bytes);           /* 12 B, 1.5 KB, 64 MB; by 1024 */
+struct short_text text_duration(uint64_t milliseconds); /* 0.4s, 12s, 3m05s, 2h10m */
 
 /* The candidate that `word` is probably a misspelling of, or NULL. */
 const char *text_closest(const char *word, const char *const *candidates, size_t count);
