@@ -15,9 +15,10 @@ struct destination {
 extern const struct schema destination_schema;
 
 /* Interprets `-o path`, which means a folder of parts if it ends in "/" or is a folder. Refuses,
- * before any work is done, a place that cannot be written, that is or holds one of `protected_paths`,
- * that is not a regular file or folder, or a folder that holds anything but the parts of an earlier
- * result. `run_id` makes the draft's name unique. The strings belong to `arena`. */
+ * before any work is done, a place that cannot be written, that is or holds one of
+ * `protected_paths`, that is not a regular file or folder, or a folder that holds anything but the
+ * parts of an earlier result. `run_id` makes the draft's name unique. The strings belong to
+ * `arena`. */
 bool destination_resolve(const char *path, const char *run_id,
                          const struct text_list *protected_paths, struct arena *arena,
                          struct destination *destination, struct error *err);

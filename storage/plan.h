@@ -16,8 +16,8 @@ bool plan_find_files(const struct text_list *paths, const char *spool_folder, st
  * as opposed to untouched or only appended to; in those cases `file` is left alone. */
 bool plan_refresh_file(struct input_file *file, bool *changed, struct error *err);
 
-/* Each fills in `plan->splits` and `plan->partition_count`. A `split_size` or `partition_count` of 0
- * asks for the default, which depends on the size of the input and on nothing else. */
+/* Each fills in `plan->splits` and `plan->partition_count`. A `split_size` or `partition_count` of
+ * 0 asks for the default, which depends on the size of the input and on nothing else. */
 bool plan_split_files(struct input_plan *plan, uint64_t split_size, uint32_t partition_count,
                       struct arena *arena, struct error *err);
 bool plan_split_items(struct input_plan *plan, uint64_t item_count, uint64_t split_size,

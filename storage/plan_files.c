@@ -1,0 +1,181 @@
+/* From paths to files. */
+#include "storage/plan.h"
+
+#include "core/base/file.h"
+#include "storage/source.h"
+#include "storage/spool.h"
+#include "storage/survey.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <glob.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+struct finder {
+    const char *spool_folder;
+    struct arena *arena;
+    struct input_file_list *files;
+};
+
+static bool fail_to_read(const char *name, struct error *err) {
+    return error_set_errno(err, "cannot read %s", name);
+}
+
+static bool add_file(struct finder *finder, const char *name, const char *path, struct error *err) {
+    struct input_file file = {.name = arena_copy_text(finder->arena, name),
+                              .path = arena_copy_text(finder->arena, path)};
+    if (!survey_file(&file, err)) return false;
+    LIST_PUSH_IN(finder->arena, finder->files, file);
+    return true;
+}
+
+static bool add_stream(struct finder *finder, const char *name, int descriptor, struct error *err) {
+    char *copy = spool_copy(descriptor, name, finder->spool_folder, err);
+    if (!copy) return false;
+    bool ok = add_file(finder, name, copy, err);
+    if (!ok) unlink(copy);
+    free(copy);
+    return ok;
+}
+
+static bool add_copy(struct finder *finder, const char *name, struct error *err) {
+    int descriptor = open(name, O_RDONLY | O_NOCTTY | O_CLOEXEC);
+    if (descriptor < 0) return fail_to_read(name, err);
+    bool ok = add_stream(finder, name, descriptor, err);
+    close(descriptor);
+    return ok;
+}
+
+/* The kernel makes such a file up anew for each reader, and its size means nothing. */
+static bool is_generated(const char *path) {
+    struct statfs system;
+    if (statfs(path, &system) != 0) return false;
+    switch (system.f_type) {
+    case PROC_SUPER_MAGIC:
+    case SYSFS_MAGIC:
+    case CGROUP_SUPER_MAGIC:
+    case CGROUP2_SUPER_MAGIC:
+    case DEBUGFS_MAGIC: return true;
+    default: return false;
+    }
+}
+
+static bool add_regular(struct finder *finder, const char *name, struct error *err) {
+    char path[PATH_MAX];
+    /* /dev/stdin can lead to a deleted file, which has no path that a worker could open. */
+    if (is_generated(name) || !realpath(name, path)) return add_copy(finder, name, err);
+    return add_file(finder, name, path, err);
+}
+
+/* fts notices a link to a folder that it is inside, but not one to a folder above the root. */
+static bool leads_back_to(const char *folder, const char *root) {
+    char path[PATH_MAX];
+    return realpath(folder, path) && file_lies_within(root, path);
+}
+
+static bool add_entry(struct finder *finder, FTS *walk, FTSENT *entry, const char *root,
+                      struct error *err) {
+    bool is_below_root = entry->fts_level > FTS_ROOTLEVEL;
+    if (is_below_root && (entry->fts_name[0] == '.' ||
+                          (entry->fts_info == FTS_D && leads_back_to(entry->fts_path, root)))) {
+        fts_set(walk, entry, FTS_SKIP);
+        return true;
+    }
+    switch (entry->fts_info) {
+    case FTS_F: return add_regular(finder, entry->fts_path, err);
+    case FTS_SLNONE:
+        if (access(entry->fts_path, F_OK) != 0 && errno == ELOOP) return true;
+        return error_set(err, "%s is a broken link; mend or remove it", entry->fts_path);
+    case FTS_DNR:
+    case FTS_ERR:
+    case FTS_NS: errno = entry->fts_errno; return fail_to_read(entry->fts_path, err);
+    default: return true; /* Pipes and devices may never end, so they are read only if named. */
+    }
+}
+
+static int compare_entries(const FTSENT **a, const FTSENT **b) {
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static bool add_folder(struct finder *finder, const char *name, struct error *err) {
+    char root[PATH_MAX];
+    if (!realpath(name, root)) return fail_to_read(name, err);
+    FTS *walk = fts_open((char *[]){(char *)name, NULL}, FTS_LOGICAL, compare_entries);
+    if (!walk) return fail_to_read(name, err);
+    bool ok = true;
+    for (FTSENT *entry; ok && (entry = fts_read(walk));) {
+        ok = add_entry(finder, walk, entry, root, err);
+    }
+    if (ok && errno != 0) ok = fail_to_read(name, err);
+    fts_close(walk);
+    return ok;
+}
+
+static bool add_path(struct finder *finder, const char *name, struct error *err) {
+    struct stat status;
+    if (stat(name, &status) != 0) return fail_to_read(name, err);
+    if (S_ISDIR(status.st_mode)) return add_folder(finder, name, err);
+    return S_ISREG(status.st_mode) ? add_regular(finder, name, err) : add_copy(finder, name, err);
+}
+
+static int compare_paths(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static bool add_matches(struct finder *finder, const char *pattern, struct error *err) {
+    glob_t matches = {0};
+    bool ok = glob(pattern, GLOB_NOSORT, NULL, &matches) == 0;
+    if (ok) {
+        /* glob's own order depends on the locale. */
+        qsort(matches.gl_pathv, matches.gl_pathc, sizeof *matches.gl_pathv, compare_paths);
+    } else {
+        error_format(err, "no file matches %s; check the pattern", pattern);
+    }
+    for (size_t i = 0; ok && i < matches.gl_pathc; i++) {
+        ok = add_path(finder, matches.gl_pathv[i], err);
+    }
+    globfree(&matches);
+    return ok;
+}
+
+static bool add_argument(struct finder *finder, const char *name, struct error *err) {
+    if (strcmp(name, "-") == 0) return add_stream(finder, "(standard input)", STDIN_FILENO, err);
+    bool is_pattern = strpbrk(name, "*?[") && access(name, F_OK) != 0;
+    return is_pattern ? add_matches(finder, name, err) : add_path(finder, name, err);
+}
+
+bool plan_find_files(const struct text_list *paths, const char *spool_folder, struct arena *arena,
+                     struct input_file_list *files, struct error *err) {
+    *files = (struct input_file_list){0};
+    struct finder finder = {spool_folder, arena, files};
+    for (size_t i = 0; i < paths->count; i++) {
+        const char *name = paths->items[i];
+        size_t count_before = files->count;
+        if (!add_argument(&finder, name, err)) return false;
+        if (files->count == count_before) {
+            return error_set(err, "%s holds no files; hidden ones are read only if named", name);
+        }
+    }
+    return true;
+}
+
+bool plan_refresh_file(struct input_file *file, bool *changed, struct error *err) {
+    struct source source;
+    enum source_state state;
+    *changed = false;
+    if (!source_open(&source, file, err)) return false;
+    bool compared = source_compare(&source, &state, err);
+    source_close(&source);
+    if (!compared || state == SOURCE_INTACT) return compared;
+
+    struct input_file fresh = *file;
+    if (!survey_file(&fresh, err)) return false;
+    *file = fresh;
+    *changed = true;
+    return true;
+}

@@ -1,0 +1,128 @@
+/* From files or items to splits and partitions. */
+#include "storage/plan.h"
+
+#include "core/base/chunk.h"
+#include "core/base/text.h"
+
+#include <sys/param.h>
+
+enum {
+    USUAL_SPLIT_COUNT = 16,
+    MOST_DEFAULT_SPLITS = 4096,
+    MOST_FILES_IN_SPLIT = 1024,
+    FEWEST_DEFAULT_PARTITIONS = 8,
+    MOST_DEFAULT_PARTITIONS = 256,
+};
+
+/* The defaults, in bytes or in items. */
+struct scale {
+    uint64_t smallest_split;
+    uint64_t largest_split;
+    uint64_t per_partition;
+};
+
+static const struct scale BYTES = {1 << 10, 16 << 20, 64 << 20};
+static const struct scale ITEMS = {1, 2000000, 4000000};
+
+static uint64_t divide_up(uint64_t total, uint64_t size) {
+    return total / size + (total % size != 0);
+}
+
+static uint64_t default_split_size(uint64_t total, const struct scale *scale) {
+    uint64_t size = divide_up(total, USUAL_SPLIT_COUNT);
+    size = MIN(MAX(size, scale->smallest_split), scale->largest_split);
+    return MAX(size, divide_up(total, MOST_DEFAULT_SPLITS));
+}
+
+static bool choose_partitions(struct input_plan *plan, uint32_t asked, uint64_t total,
+                              const struct scale *scale, struct error *err) {
+    if (asked > PLAN_PARTITION_LIMIT) {
+        return error_set(err, "%s partitions are too many; ask for at most %s",
+                         text_count(asked).text, text_count(PLAN_PARTITION_LIMIT).text);
+    }
+    uint64_t usual = FEWEST_DEFAULT_PARTITIONS + total / scale->per_partition;
+    plan->partition_count = asked ? asked : (uint32_t)MIN(usual, MOST_DEFAULT_PARTITIONS);
+    return true;
+}
+
+/* Empty input gets one split, so that every phase has a task and needs no special case. */
+static bool allocate_splits(struct input_plan *plan, uint64_t count, uint64_t split_size,
+                            struct arena *arena, struct error *err) {
+    if (count > PLAN_SPLIT_LIMIT) {
+        return error_set(err,
+                         "a split size of %s makes %s splits, and the limit is %s; raise "
+                         "--split-size",
+                         text_count(split_size).text, text_count(count).text,
+                         text_count(PLAN_SPLIT_LIMIT).text);
+    }
+    count = MAX(count, 1);
+    plan->splits =
+        (struct split_list){arena_zeroed(arena, count, sizeof(struct split)), count, count};
+    plan->splits.items[0].part_count = 1;
+    return true;
+}
+
+static void write_parts(struct split *splits, struct split whole, uint64_t part_count) {
+    for (uint32_t part = 0; part < part_count; part++) {
+        splits[part] =
+            (struct split){whole.first_file, whole.file_count, part, (uint32_t)part_count};
+    }
+}
+
+/* Returns the number of splits, and writes them unless `splits` is NULL. */
+static uint64_t divide_files(const struct input_file_list *files, uint64_t split_size,
+                             struct split *splits) {
+    uint64_t count = 0;
+    for (uint32_t next = 0; next < files->count;) {
+        struct split group = {.first_file = next, .file_count = 1};
+        uint64_t bytes = files->items[next++].size;
+        while (next < files->count && group.file_count < MOST_FILES_IN_SPLIT &&
+               bytes + files->items[next].size <= split_size) {
+            bytes += files->items[next++].size;
+            group.file_count++;
+        }
+        uint64_t part_count = MAX(divide_up(bytes, split_size), 1);
+        if (splits) write_parts(splits + count, group, part_count);
+        count += part_count;
+    }
+    return count;
+}
+
+bool plan_split_files(struct input_plan *plan, uint64_t split_size, uint32_t partition_count,
+                      struct arena *arena, struct error *err) {
+    const struct input_file_list *files = &plan->files;
+    uint64_t total = 0;
+    LIST_EACH (file, &plan->files) total += file->size;
+    if (split_size == 0) {
+        split_size = default_split_size(total, &BYTES);
+        /* Files rarely fill their splits, so the total alone understates the count. */
+        while (split_size < total && divide_files(files, split_size, NULL) > MOST_DEFAULT_SPLITS) {
+            split_size += split_size / 8;
+        }
+    }
+    if (!choose_partitions(plan, partition_count, total, &BYTES, err) ||
+        !allocate_splits(plan, divide_files(files, split_size, NULL), split_size, arena, err)) {
+        return false;
+    }
+    divide_files(files, split_size, plan->splits.items);
+    return true;
+}
+
+bool plan_split_items(struct input_plan *plan, uint64_t item_count, uint64_t split_size,
+                      uint32_t partition_count, struct arena *arena, struct error *err) {
+    const uint64_t most_in_split = (uint64_t)1 << POSITION_RECORD_BITS;
+    if (split_size == 0) split_size = default_split_size(item_count, &ITEMS);
+    if (MIN(split_size, item_count) > most_in_split) {
+        return error_set(err,
+                         "%s items would put over %s in one split; use fewer items or a "
+                         "smaller --split-size",
+                         text_count(item_count).text, text_count(most_in_split).text);
+    }
+    uint64_t count = divide_up(item_count, split_size);
+    if (!choose_partitions(plan, partition_count, item_count, &ITEMS, err) ||
+        !allocate_splits(plan, count, split_size, arena, err)) {
+        return false;
+    }
+    write_parts(plan->splits.items, (struct split){0}, count);
+    return true;
+}

@@ -1,0 +1,56 @@
+#include "storage/spool.h"
+
+#include "core/base/file.h"
+#include "core/base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { COPY_BYTES = 64 << 10 };
+
+static bool fail_to_copy(const char *name, const char *folder, struct error *err) {
+    return error_set_errno(err, "cannot keep a copy of %s in %s", name, folder);
+}
+
+static bool copy_all(int from, int to, const char *name, const char *folder, struct error *err) {
+    char block[COPY_BYTES];
+    for (ssize_t count; (count = read(from, block, sizeof block)) != 0;) {
+        if (count > 0) {
+            if (!file_write_all(to, (struct slice){block, (size_t)count})) {
+                return fail_to_copy(name, folder, err);
+            }
+        } else if (errno == EAGAIN) {
+            poll(&(struct pollfd){.fd = from, .events = POLLIN}, 1, -1);
+        } else if (errno != EINTR) {
+            return error_set_errno(err, "cannot read %s", name);
+        }
+    }
+    return fsync(to) == 0 || fail_to_copy(name, folder, err);
+}
+
+static bool copy_to_new_file(int from, char *pattern, const char *name, const char *folder,
+                             struct error *err) {
+    int to = mkostemp(pattern, O_CLOEXEC);
+    if (to < 0) return fail_to_copy(name, folder, err);
+    bool ok = copy_all(from, to, name, folder, err) && file_sync_parent(pattern, err);
+    close(to);
+    if (!ok) unlink(pattern);
+    return ok;
+}
+
+char *spool_copy(int descriptor, const char *name, const char *folder, struct error *err) {
+    char absolute[PATH_MAX];
+    if (!file_make_folder(folder, err)) return NULL;
+    if (!realpath(folder, absolute)) {
+        fail_to_copy(name, folder, err);
+        return NULL;
+    }
+    char *path = memory_format("%s/input-XXXXXX", absolute);
+    if (copy_to_new_file(descriptor, path, name, folder, err)) return path;
+    free(path);
+    return NULL;
+}
