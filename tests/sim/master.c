@@ -116,7 +116,7 @@ void sim_deliver(struct sim *sim, struct report report) {
     }
 }
 
-void sim_step(struct sim *sim, struct sched_input input) {
+static void step(struct sim *sim, struct sched_input input) {
     sim_deliver(sim, (struct report){.input = input});
 }
 
@@ -129,7 +129,7 @@ void sim_restart(struct sim *sim) {
         struct sim_worker *worker = &sim->workers[i];
         worker->present = worker->disabled = worker->busy = false;
     }
-    STORE_EACH(split, &sim->store) {
+    LIST_EACH (split, &sim->store.splits) {
         LIST_EACH (stored, &split->stretches) stored->doubted = false;
     }
     sim->muted = false;
@@ -138,7 +138,7 @@ void sim_restart(struct sim *sim) {
 }
 
 void sim_start(struct sim *sim, struct job job) {
-    *sim = (struct sim){.job = job, .version = 1, .working = true};
+    *sim = (struct sim){.job = job, .store = store_create(), .version = 1, .working = true};
     sim_restart(sim);
 }
 
@@ -157,7 +157,7 @@ static void change_presence(struct sim *sim, struct sched_input input) {
     struct sim_worker *worker = &sim->workers[input.worker];
     worker->present = input.kind == SCHED_WORKER_JOINED;
     worker->busy = false;
-    STORE_EACH(split, &sim->store) {
+    LIST_EACH (split, &sim->store.splits) {
         LIST_EACH (stored, &split->stretches) {
             struct output output = stored->stretch.output;
             if (output.worker != input.worker) continue;
@@ -165,7 +165,7 @@ static void change_presence(struct sim *sim, struct sched_input input) {
             if (is_missing || input.kind == SCHED_WORKER_GONE) stored->doubted = true;
         }
     }
-    sim_step(sim, input);
+    step(sim, input);
 }
 
 void sim_join(struct sim *sim, uint32_t worker) {
@@ -184,28 +184,28 @@ void sim_give_up_on(struct sim *sim, uint32_t worker) {
 
 void sim_enable(struct sim *sim, uint32_t worker, bool enabled) {
     sim->workers[worker].disabled = !enabled;
-    sim_step(sim, (struct sched_input){SCHED_WORKER_ENABLED, worker, .enabled = enabled});
+    step(sim, (struct sched_input){SCHED_WORKER_ENABLED, worker, .enabled = enabled});
 }
 
 void sim_set_working(struct sim *sim, bool working) {
     sim->working = working;
-    sim_step(sim, (struct sched_input){SCHED_SET_WORKING, .enabled = working});
+    step(sim, (struct sched_input){SCHED_SET_WORKING, .enabled = working});
 }
 
 void sim_set_version(struct sim *sim, uint32_t version) {
     sim->version = version;
-    sim_step(sim, (struct sched_input){SCHED_SET_VERSION, .version = version});
+    step(sim, (struct sched_input){SCHED_SET_VERSION, .version = version});
 }
 
 void sim_replan(struct sim *sim, uint32_t from_phase) {
-    sim_step(sim, (struct sched_input){
-                      SCHED_PLAN, .plan = {from_phase, sim->job.phases, sim->job.phase_count}});
+    step(sim, (struct sched_input){SCHED_PLAN,
+                                   .plan = {from_phase, sim->job.phases, sim->job.phase_count}});
 }
 
 void sim_reset_split(struct sim *sim, uint32_t phase, uint32_t split) {
-    sim_step(sim, (struct sched_input){SCHED_RESET_SPLIT, .split = {phase, split, 0}});
+    step(sim, (struct sched_input){SCHED_RESET_SPLIT, .split = {phase, split, 0}});
 }
 
 void sim_settle(struct sim *sim, enum sched_input_kind kind, uint32_t event) {
-    sim_step(sim, (struct sched_input){kind, .event = event});
+    step(sim, (struct sched_input){kind, .event = event});
 }

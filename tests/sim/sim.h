@@ -65,7 +65,6 @@ void sim_start(struct sim *sim, struct job job);
 void sim_free(struct sim *sim);
 
 /* Performs the actions too, and answers SCHED_BLAME as a master must. */
-void sim_step(struct sim *sim, struct sched_input input);
 void sim_deliver(struct sim *sim, struct report report);
 /* Replaces the scheduler with one restored from the store. Every worker is then away. */
 void sim_restart(struct sim *sim);

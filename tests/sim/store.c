@@ -1,14 +1,20 @@
 #include "tests/sim/store.h"
 
+struct store store_create(void) {
+    size_t count = JOB_MAX_PHASES * JOB_MAX_SPLITS;
+    return (struct store){{memory_zeroed(count, sizeof(struct stored_split)), count, count}};
+}
+
 void store_free(struct store *store) {
-    STORE_EACH(split, store) {
+    LIST_EACH (split, &store->splits) {
         LIST_FREE(&split->stretches);
         LIST_FREE(&split->batches);
     }
+    LIST_FREE(&store->splits);
 }
 
 struct stored_split *store_split(struct store *store, uint32_t phase, uint32_t split) {
-    return &store->splits[phase * JOB_MAX_SPLITS + split];
+    return &store->splits.items[phase * JOB_MAX_SPLITS + split];
 }
 
 struct stored_stretch *store_find_stretch(struct store *store, struct task_name task, uint64_t id) {
@@ -28,7 +34,7 @@ struct stored_batch *store_find_batch(struct store *store, struct task_name task
 }
 
 struct stored_stretch *store_find_output(struct store *store, uint64_t output) {
-    STORE_EACH(split, store) {
+    LIST_EACH (split, &store->splits) {
         LIST_EACH (stored, &split->stretches) {
             if (stored->stretch.output.id == output) return stored;
         }
@@ -93,7 +99,7 @@ static bool write_and_read(const struct schema *schema, const void *value, void 
 }
 
 static bool restore_batches(struct store *store, struct sched *sched) {
-    STORE_EACH(split, store) {
+    LIST_EACH (split, &store->splits) {
         LIST_EACH (stored, &split->batches) {
             struct batch batch;
             if (!write_and_read(&batch_schema, &stored->batch, &batch)) return false;
@@ -111,7 +117,7 @@ static int compare_stretches(const void *left, const void *right) {
 
 bool store_restore(struct store *store, struct sched *sched) {
     struct stretch_list stretches = {0};
-    STORE_EACH(split, store) {
+    LIST_EACH (split, &store->splits) {
         LIST_EACH (stored, &split->stretches) LIST_PUSH(&stretches, stored->stretch);
     }
     if (stretches.count > 0) {

@@ -1,5 +1,5 @@
 /* The master's durable store. Beside each stretch and batch it notes which records it stands for,
- * which the scheduler never learns. A zeroed store is empty. */
+ * which the scheduler never learns. */
 #pragma once
 
 #include "core/base/memory.h"
@@ -25,15 +25,13 @@ struct stored_split {
     struct stored_batch_list batches;
 };
 
+DEFINE_LIST(stored_split_list, struct stored_split);
+
 struct store {
-    struct stored_split splits[JOB_MAX_PHASES * JOB_MAX_SPLITS];
+    struct stored_split_list splits; /* Every split that a job can have. */
 };
 
-/* Declares `split` as a pointer to each split in turn. */
-#define STORE_EACH(split, store)                       \
-    for (struct stored_split *split = (store)->splits; \
-         split != (store)->splits + COUNT_OF((store)->splits); split++)
-
+struct store store_create(void);
 void store_free(struct store *store);
 struct stored_split *store_split(struct store *store, uint32_t phase, uint32_t split);
 

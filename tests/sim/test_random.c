@@ -1,6 +1,7 @@
 /* Seeded runs, in which a random job meets random trouble and is then left in peace to end.
  * SIM_SEED=N repeats the one run. */
 #include "tests/sim/sim.h"
+#include "tests/support/random.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -17,17 +18,17 @@ DEFINE_LIST(report_list, struct report);
 
 struct run {
     struct sim sim;
-    unsigned short random_state[3];
+    struct random random;
     struct report_list in_flight;
 };
 
+/* 0 if `bound` is. */
 static uint32_t below(struct run *run, uint32_t bound) {
-    /* The high bits, since the low ones of this generator repeat soon. */
-    return (uint64_t)nrand48(run->random_state) * bound >> 31;
+    return bound ? random_below(&run->random, bound) : 0;
 }
 
 static bool one_in(struct run *run, uint32_t odds) {
-    return below(run, odds) == 0;
+    return random_one_in(&run->random, odds);
 }
 
 static void draw_phases(struct run *run, struct job *job, uint32_t from_phase) {
@@ -199,8 +200,7 @@ static void make_move(struct run *run) {
 /* A run. */
 
 static void begin(struct run *run, uint64_t seed) {
-    uint64_t spread = seed * 0x9e3779b97f4a7c15;
-    *run = (struct run){.random_state = {spread >> 16, spread >> 32, spread >> 48}};
+    *run = (struct run){.random = {seed}};
     struct job job = {0};
     draw_phases(run, &job, 0);
     for (uint32_t phase = 0; phase < JOB_MAX_PHASES; phase++) {
