@@ -21,8 +21,10 @@ struct reshaping reshaping_between(const struct job_shape *before, const struct 
     if (!slice_equal(before->contains, after->contains)) {
         return (struct reshaping){PHASE_MAP, "the input's filter", false};
     }
-    if (combiners_differ(before, after)) return (struct reshaping){PHASE_MAP, "the combiner", false};
-    if (groupings_differ(before, after)) return (struct reshaping){PHASE_MAP, "the grouping", false};
+    if (combiners_differ(before, after))
+        return (struct reshaping){PHASE_MAP, "the combiner", false};
+    if (groupings_differ(before, after))
+        return (struct reshaping){PHASE_MAP, "the grouping", false};
     if (before->reducer != after->reducer) {
         return (struct reshaping){PHASE_REDUCE, "whether there is a reduce", false};
     }

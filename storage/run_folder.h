@@ -21,8 +21,8 @@
 #define RUN_FOLDER_SPOOL "spool"
 #define RUN_FOLDER_WORKERS "workers"
 
-/* Makes a run of `folder`, which exists and is absolute, with `version` as its first. It becomes one
- * in a single step, when its summary appears. */
+/* Makes a run of `folder`, which exists and is absolute, with `version` as its first. It becomes
+ * one in a single step, when its summary appears. */
 bool run_folder_create(const char *folder, const struct run *run, const struct version *version,
                        const struct run_input *input, struct error *err);
 bool run_folder_is_run(const char *folder);

@@ -40,7 +40,7 @@ extern const struct schema run_output_schema;
 struct run {
     const char *id;
     uint64_t started_ms;
-    uint64_t split_size; /* As asked for; 0 for the default. */
+    uint64_t split_size;      /* As asked for; 0 for the default. */
     uint32_t partition_count; /* The same. */
     struct run_output output;
     struct settings settings;

@@ -42,7 +42,7 @@ struct version {
     const char *note;              /* How it came about, as in "1 file changed". */
     struct source_file_list files; /* The job, then its modules in order of module name. */
     struct text_list overrides;    /* Each "name=value"; a later one wins. */
-    struct packed params;          /* The defaults with the overrides applied: a map, keys sorted. */
+    struct packed params; /* The defaults with the overrides applied: a map, keys sorted. */
     struct job_shape shape;
 };
 DEFINE_LIST(version_list, struct version);

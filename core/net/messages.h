@@ -83,6 +83,8 @@ bool message_decode(const struct frame *frame, struct arena *arena, void *messag
 /* The same, except that its slices point into the frame. */
 bool message_borrow(const struct frame *frame, struct arena *arena, void *message,
                     struct error *err);
+/* The same, into a struct that it makes in `arena`. NULL on failure. */
+void *message_borrow_any(const struct frame *frame, struct arena *arena, struct error *err);
 
 enum frame_outcome { FRAME_WHOLE, FRAME_PARTIAL, FRAME_INVALID };
 

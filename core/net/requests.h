@@ -34,7 +34,7 @@ struct events_request {
     uint32_t event; /* 0 for all. */
     bool settled;   /* With `event` 0, also those that have nothing parked. */
     uint64_t first_record;
-    uint32_t record_limit; /* For each event. Fewer come if they are very large. */
+    uint32_t record_limit;     /* For each event. Fewer come if they are very large. */
     uint32_t text_limit_bytes; /* Longer records are cut; 0 for no limit. */
 };
 extern const struct schema events_request_schema;

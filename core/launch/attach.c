@@ -1,0 +1,135 @@
+#include "core/launch/attach.h"
+
+#include "core/base/clock.h"
+#include "core/launch/process.h"
+#include "core/net/socket.h"
+#include "storage/run_folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    RETRY_MS = 2,
+    /* A master that is leaving holds the lock while its workers sync their partitions. */
+    PATIENCE_MS = 300000,
+    START_LIMIT = 3,
+};
+
+/* Renumbers the descriptor to lie above those that the master is given. */
+static int move_clear(int descriptor) {
+    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, MASTER_LISTENER_DESCRIPTOR + 1);
+    close(descriptor);
+    return moved;
+}
+
+/* The master gets a session of its own, so that Ctrl-C reaches only the client, and none of the
+ * client's streams, so that a pipe from a detached run ends with the command. */
+static int spawn_master(const char *folder, int lock, int listener, pid_t *child) {
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, lock, MASTER_LOCK_DESCRIPTOR);
+    posix_spawn_file_actions_adddup2(&files, listener, MASTER_LISTENER_DESCRIPTOR);
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        posix_spawn_file_actions_addopen(&files, stream, "/dev/null", O_RDWR, 0);
+    }
+    posix_spawn_file_actions_addclosefrom_np(&files, MASTER_LISTENER_DESCRIPTOR + 1);
+
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
+
+    const char *arguments[] = {"darn", "node", "master", folder, NULL};
+    int status = posix_spawn(child, OWN_PROGRAM, &files, &attributes, (char **)arguments, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    return status;
+}
+
+/* Listening before the master starts lets the client connect without waiting for it. */
+static bool start_master(const char *folder, const char *address, int lock, pid_t *child,
+                         struct error *err) {
+    lock = move_clear(lock);
+    int listener = socket_listen(address, err);
+    bool ok = listener >= 0;
+    if (ok) {
+        listener = move_clear(listener);
+        int status = spawn_master(folder, lock, listener, child);
+        ok = status == 0 || error_set(err, "cannot start the master: %s", strerror(status));
+        close(listener);
+    }
+    close(lock);
+    return ok;
+}
+
+static void reap(struct attachment *attachment) {
+    if (attachment->child) TEMP_FAILURE_RETRY(waitpid(attachment->child, NULL, 0));
+    attachment->child = 0;
+}
+
+static bool attach_at(const char *folder, const char *address, struct attachment *attachment,
+                      struct error *err) {
+    uint64_t deadline_ms = clock_steady_ms() + PATIENCE_MS;
+    for (unsigned starts = 0; clock_steady_ms() < deadline_ms;) {
+        bool absent;
+        attachment->channel = channel_connect(address, &absent, err);
+        if (attachment->channel || !absent) return attachment->channel != NULL;
+        reap(attachment);
+        if (starts == START_LIMIT) {
+            return error_set(err, "the master ends as soon as it starts; see %s/" RUN_FOLDER_LOG,
+                             folder);
+        }
+        int lock;
+        enum lock_outcome outcome = run_folder_lock(folder, &lock, err);
+        if (outcome == LOCK_FAILED) return false;
+        if (outcome == LOCK_BUSY) {
+            poll(NULL, 0, RETRY_MS);
+            continue;
+        }
+        starts++;
+        if (!start_master(folder, address, lock, &attachment->child, err)) return false;
+    }
+    return error_set(err, "another process holds %s/" RUN_FOLDER_LOCK " and does not answer",
+                     folder);
+}
+
+bool attach_to_run(const char *folder, struct attachment *attachment, struct error *err) {
+    struct arena arena = {0};
+    *attachment = (struct attachment){0};
+    bool ok =
+        attach_at(folder, arena_format(&arena, "%s/" RUN_FOLDER_SOCKET, folder), attachment, err);
+    arena_free(&arena);
+    return ok;
+}
+
+/* True if the master stays. A reply that an interrupted command never read may come first. */
+static bool take_leave(struct channel *channel) {
+    struct error err;
+    struct frame frame;
+    struct arena arena = {0};
+    struct farewell farewell = {.exiting = true};
+    bool connected = channel_send(channel, MESSAGE_LEAVE, NULL, &err);
+    while (connected && farewell.exiting) {
+        connected = channel_receive(channel, &frame, &err);
+        if (connected && frame.kind == MESSAGE_FAREWELL) {
+            connected = message_decode(&frame, &arena, &farewell, &err);
+        }
+    }
+    arena_free(&arena);
+    return connected;
+}
+
+void attach_leave(struct attachment *attachment) {
+    if (!attachment->channel) return;
+    bool stays = take_leave(attachment->channel);
+    channel_close(attachment->channel);
+    if (!stays) reap(attachment);
+    *attachment = (struct attachment){0};
+}

@@ -1,0 +1,12 @@
+/* Unix sockets, addressed by absolute paths of any length. Descriptors are close-on-exec. */
+#pragma once
+
+#include "core/base/error.h"
+
+/* Replaces any socket left at `address`, so the caller must hold a lock on it. Returns the
+ * descriptor, or -1. */
+int socket_listen(const char *address, struct error *err);
+/* Returns the descriptor, or -1 with errno set. */
+int socket_connect(const char *address, struct error *err);
+/* Returns the next waiting connection from this process's own user, or -1 if there is none. */
+int socket_accept(int listener);

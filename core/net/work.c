@@ -1,0 +1,41 @@
+#include "core/net/work.h"
+
+DEFINE_SCHEMA(join, FIELD(join, worker), FIELD(join, epoch), FIELD(join, address),
+              FIELD_LIST(join, outputs));
+
+DEFINE_SCHEMA(assignment, FIELD(assignment, attempt), FIELD(assignment, phase),
+              FIELD(assignment, split), FIELD(assignment, split_count), FIELD(assignment, begin),
+              FIELD(assignment, end), FIELD(assignment, recomputes), FIELD(assignment, alone),
+              FIELD(assignment, cautious), FIELD(assignment, condemned),
+              FIELD_LIST(assignment, excluded), FIELD(assignment, is_retry),
+              FIELD(assignment, retried), FIELD_STRUCT_OF(assignment, version, version),
+              FIELD_STRUCT_OF(assignment, settings, settings), FIELD(assignment, partition_count),
+              FIELD_STRUCT_OF(assignment, part, split),
+              FIELD_LIST_OF(assignment, files, input_file), FIELD(assignment, items),
+              FIELD_LIST_OF(assignment, feeds, feed), FIELD_LIST(assignment, addresses),
+              FIELD(assignment, feeds_are_grouped),
+              FIELD_STRUCT_OF(assignment, output, run_output));
+
+DEFINE_SCHEMA(parked_batch, FIELD_STRUCT_OF(parked_batch, halt, halt), FIELD(parked_batch, count),
+              FIELD(parked_batch, records));
+
+DEFINE_SCHEMA(report, FIELD(report, attempt), FIELD(report, outcome), FIELD(report, end),
+              FIELD(report, last), FIELD(report, done), FIELD(report, filtered),
+              FIELD(report, run_count), FIELD(report, digest),
+              FIELD_LIST_OF(report, counters, counter), FIELD_LIST_OF(report, parked, parked_batch),
+              FIELD(report, in_record), FIELD(report, record), FIELD(report, cause),
+              FIELD_STRUCT_OF(report, halt, halt), FIELD(report, starved_output),
+              FIELD(report, missing), FIELD(report, obstacle));
+
+DEFINE_SCHEMA(progress, FIELD(progress, attempt), FIELD(progress, executor_pid),
+              FIELD(progress, records), FIELD(progress, fraction));
+
+DEFINE_SCHEMA(stop_order, FIELD(stop_order, attempt), FIELD(stop_order, manner));
+
+DEFINE_SCHEMA(discard_order, FIELD_LIST(discard_order, outputs));
+
+DEFINE_SCHEMA(quit_order, FIELD(quit_order, keep_store));
+
+DEFINE_SCHEMA(printed, FIELD(printed, text));
+
+DEFINE_SCHEMA(chunk, FIELD_STRUCT_OF(chunk, name, chunk_name), FIELD(chunk, bytes));

@@ -1,0 +1,161 @@
+#include "storage/chunk_store.h"
+
+#include "core/base/file.h"
+#include "core/base/memory.h"
+#include "storage/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+enum { CHUNK_STORE_FORMAT = 1 };
+enum { TABLE_SEALED = 1, TABLE_CHUNKS };
+/* Both bound the worker's own memory. */
+enum { COMMIT_BYTES = 2 << 20, RELEASE_BYTES = 16 << 20 };
+
+struct chunk_store {
+    struct arena arena;
+    const char *folder;
+    const char *store_folder;
+    const char *unsynced_mark; /* A link whose target names the boot that has unsynced writes. */
+    int lock;
+    struct store *store;
+    size_t read_bytes;
+};
+
+static struct store_key output_key(uint8_t table, uint64_t output) {
+    return store_key_with(store_key_of(table), output, 8);
+}
+
+static struct store_key run_key(uint64_t output, uint32_t run) {
+    return store_key_with(output_key(TABLE_CHUNKS, output), run, 4);
+}
+
+static struct store_key chunk_key(struct chunk_name name) {
+    struct store_key key = store_key_with(run_key(name.output, name.run), name.partition, 4);
+    return store_key_with(key, name.index, 4);
+}
+
+/* Moves `*output` to the first one in the table that is not below it. */
+static bool seek_output(struct chunk_store *chunks, uint8_t table, uint64_t *output) {
+    struct slice key;
+    struct slice value;
+    if (!store_seek(chunks->store, output_key(table, *output), 1, &key, &value)) return false;
+    *output = store_key_first_number(key);
+    return true;
+}
+
+static bool take_lock(struct chunk_store *chunks, struct error *err) {
+    if (!file_make_folder(chunks->folder, err)) return false;
+    chunks->lock = open(chunks->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return (chunks->lock >= 0 && TEMP_FAILURE_RETRY(flock(chunks->lock, LOCK_EX)) == 0) ||
+           error_set_errno(err, "cannot lock %s", chunks->folder);
+}
+
+/* Unsynced pages may reach the disk in any order, so what an earlier boot left cannot be trusted.
+ */
+static bool mark_unsynced(struct chunk_store *chunks, struct error *err) {
+    struct buffer text = {0};
+    bool ok = file_read("/proc/sys/kernel/random/boot_id", &text, err);
+    const char *boot = arena_copy(&chunks->arena, buffer_slice(&text)).data;
+    buffer_free(&text);
+    if (!ok) return false;
+
+    char marked[64] = "";
+    if (readlink(chunks->unsynced_mark, marked, sizeof marked - 1) >= 0) {
+        if (strcmp(marked, boot) == 0) return true;
+        if (!file_remove_tree(chunks->store_folder, err)) return false;
+        unlink(chunks->unsynced_mark);
+    }
+    if (symlink(boot, chunks->unsynced_mark) != 0) {
+        return error_set_errno(err, "cannot write to %s", chunks->folder);
+    }
+    return file_sync_parent(chunks->unsynced_mark, err);
+}
+
+static bool open_store(struct chunk_store *chunks, struct error *err) {
+    chunks->store = store_open(chunks->store_folder, CHUNK_STORE_FORMAT, STORE_UNSYNCED, err);
+    return chunks->store != NULL;
+}
+
+static bool delete_unsealed(struct chunk_store *chunks, struct error *err) {
+    struct slice value;
+    for (uint64_t output = 0; seek_output(chunks, TABLE_CHUNKS, &output); output++) {
+        if (!store_get(chunks->store, output_key(TABLE_SEALED, output), &value)) {
+            chunk_store_discard(chunks, output);
+        }
+    }
+    return store_commit(chunks->store, err);
+}
+
+static void free_chunk_store(struct chunk_store *chunks) {
+    store_close(chunks->store);
+    if (chunks->lock >= 0) close(chunks->lock);
+    arena_free(&chunks->arena);
+    free(chunks);
+}
+
+struct chunk_store *chunk_store_open(const char *folder, struct error *err) {
+    struct chunk_store *chunks = memory_zeroed(1, sizeof *chunks);
+    chunks->lock = -1;
+    chunks->folder = arena_copy_text(&chunks->arena, folder);
+    chunks->store_folder = arena_format(&chunks->arena, "%s/store", folder);
+    chunks->unsynced_mark = arena_format(&chunks->arena, "%s/unsynced", folder);
+    if (take_lock(chunks, err) && mark_unsynced(chunks, err) && open_store(chunks, err) &&
+        delete_unsealed(chunks, err)) {
+        return chunks;
+    }
+    free_chunk_store(chunks);
+    return NULL;
+}
+
+/* A failure here costs at most recomputing, so it goes unreported. */
+void chunk_store_close(struct chunk_store *chunks, bool keep) {
+    struct error err;
+    if (!keep) {
+        file_remove_tree(chunks->folder, &err);
+    } else if (store_commit(chunks->store, &err) && store_sync(chunks->store, &err)) {
+        unlink(chunks->unsynced_mark);
+    }
+    free_chunk_store(chunks);
+}
+
+bool chunk_store_put(struct chunk_store *chunks, struct chunk_name name, struct slice bytes,
+                     struct error *err) {
+    store_put(chunks->store, chunk_key(name), bytes);
+    return store_uncommitted_bytes(chunks->store) < COMMIT_BYTES ||
+           store_commit(chunks->store, err);
+}
+
+bool chunk_store_seal(struct chunk_store *chunks, uint64_t output, struct error *err) {
+    store_put(chunks->store, output_key(TABLE_SEALED, output), (struct slice){0});
+    return store_commit(chunks->store, err);
+}
+
+struct slice chunk_store_get(struct chunk_store *chunks, struct chunk_name name) {
+    if (chunks->read_bytes > RELEASE_BYTES) {
+        chunks->read_bytes = 0;
+        store_release_pages(chunks->store);
+    }
+    struct slice bytes = {0};
+    store_get(chunks->store, chunk_key(name), &bytes);
+    chunks->read_bytes += bytes.size;
+    return bytes;
+}
+
+void chunk_store_drop_run(struct chunk_store *chunks, uint64_t output, uint32_t run) {
+    store_delete(chunks->store, run_key(output, run));
+}
+
+void chunk_store_discard(struct chunk_store *chunks, uint64_t output) {
+    store_delete(chunks->store, output_key(TABLE_SEALED, output));
+    store_delete(chunks->store, output_key(TABLE_CHUNKS, output));
+}
+
+void chunk_store_list(struct chunk_store *chunks, struct arena *arena,
+                      struct number_list *outputs) {
+    for (uint64_t output = 0; seek_output(chunks, TABLE_SEALED, &output); output++) {
+        LIST_PUSH_IN(arena, outputs, output);
+    }
+}

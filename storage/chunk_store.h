@@ -1,0 +1,26 @@
+/* A worker's partitions. They can be recomputed, so they are not synced while the worker runs: they
+ * survive its death, and after a power cut the store starts empty. */
+#pragma once
+
+#include "core/base/chunk.h"
+
+struct chunk_store;
+
+/* Waits for any earlier owner of `folder` to end. Outputs that were never sealed are deleted. */
+struct chunk_store *chunk_store_open(const char *folder, struct error *err);
+/* Either makes the store durable, or removes its folder. */
+void chunk_store_close(struct chunk_store *chunks, bool keep);
+
+/* After a failure, whatever was put since the last seal may be gone. */
+bool chunk_store_put(struct chunk_store *chunks, struct chunk_name name, struct slice bytes,
+                     struct error *err);
+/* Marks the output as whole. */
+bool chunk_store_seal(struct chunk_store *chunks, uint64_t output, struct error *err);
+/* The chunk, which lasts until the store's next use; empty if there is none. */
+struct slice chunk_store_get(struct chunk_store *chunks, struct chunk_name name);
+
+void chunk_store_drop_run(struct chunk_store *chunks, uint64_t output, uint32_t run);
+void chunk_store_discard(struct chunk_store *chunks, uint64_t output);
+
+/* Appends the sealed outputs to a list in `arena`. */
+void chunk_store_list(struct chunk_store *chunks, struct arena *arena, struct number_list *outputs);

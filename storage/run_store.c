@@ -1,0 +1,83 @@
+#include "storage/run_store.h"
+
+#include "core/base/memory.h"
+#include "core/net/work.h"
+#include "core/sched/sched.h"
+#include "storage/run_folder.h"
+
+#include <inttypes.h>
+
+enum { RUN_STORE_FORMAT = 1 };
+
+DEFINE_SCHEMA(standing, FIELD(standing, epoch), FIELD(standing, worker_count),
+              FIELD(standing, paused), FIELD(standing, cancelled), FIELD(standing, published),
+              FIELD(standing, failure), FIELD(standing, ended_ms), FIELD(standing, printed_bytes));
+
+DEFINE_SCHEMA(stretch_counts, FIELD_LIST_OF(stretch_counts, counters, counter));
+
+DEFINE_SCHEMA(event, FIELD(event, id), FIELD(event, phase), FIELD(event, version),
+              FIELD_STRUCT_OF(event, halt, halt));
+
+static const struct schema *const SCHEMAS[] = {
+    [TABLE_RUN] = &run_schema,           [TABLE_INPUT] = &run_input_schema,
+    [TABLE_STANDING] = &standing_schema, [TABLE_VERSIONS] = &version_schema,
+    [TABLE_STRETCHES] = &stretch_schema, [TABLE_COUNTS] = &stretch_counts_schema,
+    [TABLE_BATCHES] = &batch_schema,     [TABLE_PARKED] = &parked_batch_schema,
+    [TABLE_EVENTS] = &event_schema,
+};
+
+static struct store_key key_of(enum run_table table, uint64_t number) {
+    return store_key_with(store_key_of(table), number, 8);
+}
+
+struct store *run_store_open(const char *run_folder, struct error *err) {
+    char *folder = memory_format("%s/" RUN_FOLDER_STORE, run_folder);
+    struct store *store = store_open(folder, RUN_STORE_FORMAT, STORE_SYNCED, err);
+    free(folder);
+    return store;
+}
+
+void run_store_put(struct store *store, enum run_table table, uint64_t number, const void *row) {
+    struct buffer bytes = {0};
+    schema_encode(SCHEMAS[table], row, &bytes);
+    store_put(store, key_of(table, number), buffer_slice(&bytes));
+    buffer_free(&bytes);
+}
+
+void run_store_delete(struct store *store, enum run_table table, uint64_t number) {
+    store_delete(store, key_of(table, number));
+}
+
+bool run_store_has(struct store *store, enum run_table table, uint64_t number) {
+    struct slice bytes;
+    return store_get(store, key_of(table, number), &bytes);
+}
+
+static bool find(struct store *store, enum run_table table, uint64_t number, struct slice *bytes,
+                 struct error *err) {
+    return store_get(store, key_of(table, number), bytes) ||
+           error_set(err, "the run's store is damaged: it lacks %s %" PRIu64, SCHEMAS[table]->name,
+                     number);
+}
+
+bool run_store_get(struct store *store, enum run_table table, uint64_t number, struct arena *arena,
+                   void *row, struct error *err) {
+    struct slice bytes;
+    return find(store, table, number, &bytes, err) &&
+           schema_decode(SCHEMAS[table], bytes, arena, row, err);
+}
+
+bool run_store_borrow(struct store *store, enum run_table table, uint64_t number,
+                      struct arena *arena, void *row, struct error *err) {
+    struct slice bytes;
+    return find(store, table, number, &bytes, err) &&
+           schema_decode_borrowing(SCHEMAS[table], bytes, arena, row, err);
+}
+
+bool run_store_seek(struct store *store, enum run_table table, uint64_t *number) {
+    struct slice key;
+    struct slice value;
+    if (!store_seek(store, key_of(table, *number), 1, &key, &value)) return false;
+    *number = store_key_first_number(key);
+    return true;
+}

@@ -1,0 +1,59 @@
+/* All that a master knows of its run, as numbered rows in a store. */
+#pragma once
+
+#include "core/base/halt.h"
+#include "core/base/run.h"
+#include "storage/store.h"
+
+/* These numbers are part of the format. A table of one row numbers it 0. */
+enum run_table {
+    TABLE_RUN = 1,       /* struct run */
+    TABLE_INPUT = 2,     /* struct run_input */
+    TABLE_STANDING = 3,  /* struct standing */
+    TABLE_VERSIONS = 4,  /* struct version */
+    TABLE_STRETCHES = 5, /* struct stretch */
+    TABLE_COUNTS = 6,    /* struct stretch_counts, for each stretch that counted anything */
+    TABLE_BATCHES = 7,   /* struct batch */
+    TABLE_PARKED = 8,    /* struct parked_batch, for each batch */
+    TABLE_EVENTS = 9,    /* struct event */
+};
+
+/* How the run stands, beyond what its stretches and batches say. */
+struct standing {
+    uint32_t epoch;        /* Raised by each master that starts workers. */
+    uint32_t worker_count; /* The most that it has ever had. */
+    bool paused, cancelled;
+    bool published;
+    const char *failure;
+    uint64_t ended_ms;
+    uint64_t printed_bytes;
+};
+extern const struct schema standing_schema;
+
+struct stretch_counts {
+    struct counter_list counters;
+};
+extern const struct schema stretch_counts_schema;
+
+struct event {
+    uint32_t id; /* From 1. */
+    enum phase phase;
+    uint32_t version;
+    struct halt halt; /* The first under that version. */
+};
+DEFINE_LIST(event_list, struct event);
+extern const struct schema event_schema;
+
+struct store *run_store_open(const char *run_folder, struct error *err);
+
+void run_store_put(struct store *store, enum run_table table, uint64_t number, const void *row);
+void run_store_delete(struct store *store, enum run_table table, uint64_t number);
+bool run_store_has(struct store *store, enum run_table table, uint64_t number);
+/* Fills `row`, in `arena`. A missing row is an error. */
+bool run_store_get(struct store *store, enum run_table table, uint64_t number, struct arena *arena,
+                   void *row, struct error *err);
+/* The same, except that its slices last only until the store next changes or commits. */
+bool run_store_borrow(struct store *store, enum run_table table, uint64_t number,
+                      struct arena *arena, void *row, struct error *err);
+/* Moves `*number` to the table's first row that is not below it. False if there is none. */
+bool run_store_seek(struct store *store, enum run_table table, uint64_t *number);
