@@ -18,9 +18,8 @@ DEFINE_LIST(number_list, uint64_t);
 DEFINE_LIST(text_list, const char *);
 
 /* Returns `items`, or a larger copy, with room for one more. A NULL `arena` means the heap. */
-__attribute__((returns_nonnull)) void *list_make_room(struct arena *arena, void *items,
-                                                      size_t count, size_t *capacity,
-                                                      size_t item_bytes);
+__attribute__((returns_nonnull)) void *
+list_make_room(struct arena *arena, void *items, size_t count, size_t *capacity, size_t item_bytes);
 
 /* The item comes last and may be a compound literal. It must not point into the list. */
 #define LIST_PUSH_IN(arena, list, ...)                                                         \
@@ -41,6 +40,6 @@ __attribute__((returns_nonnull)) void *list_make_room(struct arena *arena, void 
     } while (0)
 
 /* Declares `item` as a pointer to each element in turn. */
-#define LIST_EACH(item, list)                             \
-    for (__typeof__((list)->items) item = (list)->items; \
+#define LIST_EACH(item, list)                              \
+    for (__typeof__(*(list)->items) *item = (list)->items; \
          item && item != (list)->items + (list)->count; item++)

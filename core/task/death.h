@@ -1,0 +1,10 @@
+/* What to tell users about an executor that died. */
+#pragma once
+
+#include "core/base/halt.h"
+#include "core/base/run.h"
+
+/* `cause` is as in `struct report`. The message belongs to `arena`. */
+struct halt death_halt(uint32_t cause, enum phase phase, bool in_record, struct arena *arena);
+
+enum site site_of_phase(enum phase phase);

@@ -1,0 +1,103 @@
+#include "core/task/executor.h"
+
+#include "core/task/attempt.h"
+#include "core/task/output.h"
+#include "core/task/remote_depot.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#define ORPHANED_SIGNAL SIGUSR2
+
+/* A signal handler has no other way to find it. */
+static struct workbench bench;
+
+static void on_interrupt(int signal) {
+    (void)signal;
+    struct host *host = bench.host;
+    if (host && bench.cursor->activity == bench.cursor->interrupt_target) {
+        host_interrupt(host, bench.cursor->interrupt_reason);
+    }
+}
+
+/* Takes along whatever commands the job has started. */
+static void on_orphaned(int signal) {
+    (void)signal;
+    kill(0, SIGKILL);
+}
+
+/* Without SA_RESTART, an interrupt also ends a read or a wait that job code is blocked in. */
+static void handle_signals(void) {
+    sigaction(INTERRUPT_SIGNAL, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
+    sigaction(ORPHANED_SIGNAL, &(struct sigaction){.sa_handler = on_orphaned}, NULL);
+    prctl(PR_SET_PDEATHSIG, ORPHANED_SIGNAL);
+}
+
+static void carry_out(struct remote_depot *remote, const struct assignment *assignment,
+                      struct arena *arena, struct report *report) {
+    remote_depot_start(remote, assignment->addresses);
+    if (chdir(assignment->settings.directory) != 0) {
+        struct error err;
+        error_format_errno(&err, "cannot enter %s, where the run was started",
+                           assignment->settings.directory);
+        report->outcome = ATTEMPT_BLOCKED;
+        report->obstacle = arena_copy_text(arena, err.message);
+    } else if (assignment->phase == PHASE_OUTPUT) {
+        output_write(&bench, assignment, arena, report);
+    } else {
+        attempt_run(&bench, assignment, arena, report);
+    }
+    if (remote->starved_output) {
+        *report = (struct report){.outcome = ATTEMPT_STARVED,
+                                  .starved_output = remote->starved_output,
+                                  .missing = remote->missing};
+    }
+    report->attempt = assignment->attempt;
+}
+
+static bool serve_one(struct channel *channel, struct remote_depot *remote, struct arena *arena,
+                      struct error *err) {
+    struct frame frame;
+    struct assignment assignment;
+    struct report report = {0};
+    if (!channel_receive(channel, &frame, err) || frame.kind != MESSAGE_ASSIGN ||
+        !message_decode(&frame, arena, &assignment, err)) {
+        return false;
+    }
+    carry_out(remote, &assignment, arena, &report);
+    fflush(stdout);
+    return channel_send(channel, MESSAGE_REPORT, &report, err);
+}
+
+int executor_main(int channel_descriptor, int cursor_descriptor, uint32_t worker) {
+    bench.cursor =
+        mmap(NULL, sizeof *bench.cursor, PROT_READ | PROT_WRITE, MAP_SHARED, cursor_descriptor, 0);
+    if (bench.cursor == MAP_FAILED) {
+        perror("darn: an executor can be started only by a worker");
+        return 2;
+    }
+    close(cursor_descriptor);
+    fcntl(channel_descriptor, F_SETFD, FD_CLOEXEC);
+    /* What a record wrote before it crashed is the best clue that it leaves. */
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    handle_signals();
+
+    struct channel *channel = channel_adopt(channel_descriptor);
+    struct remote_depot remote;
+    remote_depot_init(&remote, channel, worker);
+    bench.depot = &remote.depot;
+    bench.collector = collector_create();
+    struct arena arena = {0};
+    struct error err;
+    while (serve_one(channel, &remote, &arena, &err)) arena_free(&arena);
+
+    arena_free(&arena);
+    collector_free(bench.collector);
+    remote_depot_free(&remote);
+    channel_close(channel);
+    return 0;
+}

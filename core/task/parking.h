@@ -1,0 +1,29 @@
+/* Gathers the records that one attempt parks, a batch for each signature. A zeroed one is ready. */
+#pragma once
+
+#include "core/net/work.h"
+#include "core/task/parked.h"
+
+struct parking_bay {
+    struct parked_batch batch;
+    struct buffer records;
+};
+DEFINE_LIST(parking_bay_list, struct parking_bay);
+
+struct parking {
+    struct arena arena;
+    struct parking_bay_list bays;
+    size_t bytes;
+};
+
+void parking_free(struct parking *parking);
+
+bool parking_knows(const struct parking *parking, uint64_t signature);
+/* Copies both. The first halt with a signature stands for its batch. */
+void parking_add(struct parking *parking, const struct halt *halt, struct parked_record record);
+/* True once the attempt should end, to keep its report small. */
+bool parking_is_full(const struct parking *parking);
+
+/* Appends the batches, which last as long as `parking`, to a list in `arena`. */
+void parking_list(const struct parking *parking, struct arena *arena,
+                  struct parked_batch_list *batches);

@@ -1,0 +1,52 @@
+#include "core/task/sink.h"
+
+void sink_open(struct sink *sink, const struct assignment *assignment, struct collector *collector,
+               struct collector_settings settings) {
+    *sink = (struct sink){0};
+    if (assignment->phase != PHASE_MAP || !shape_groups(&assignment->version.shape)) {
+        collector_release(collector);
+        sink->results = results_create(settings.depot, assignment->attempt);
+        return;
+    }
+    settings.output = assignment->attempt;
+    settings.partition_count = assignment->partition_count;
+    /* Neighbouring splits share a partition, so values without keys keep their input order. */
+    settings.keyless_partition =
+        (uint64_t)assignment->split * assignment->partition_count / assignment->split_count;
+    settings.combiner = assignment->version.shape.combiner;
+    collector_start(collector, &settings);
+    sink->collector = collector;
+}
+
+void sink_close(struct sink *sink) {
+    if (sink->results) results_free(sink->results);
+    buffer_free(&sink->key);
+}
+
+bool sink_add_strings(struct sink *sink, const struct slice *strings, size_t count,
+                      const struct datum *value, struct error *err) {
+    if (sink->collector) return collector_add_strings(sink->collector, strings, count, value, err);
+    for (size_t i = 0; i < count; i++) {
+        sink->key.size = 0;
+        key_put_string(&sink->key, strings[i], false);
+        if (!results_add(sink->results, buffer_slice(&sink->key), value, err)) return false;
+    }
+    return true;
+}
+
+void sink_rollback(struct sink *sink) {
+    if (sink->collector) {
+        collector_rollback(sink->collector);
+    } else {
+        results_rollback(sink->results);
+    }
+}
+
+void sink_leave_gap(struct sink *sink) {
+    if (sink->collector) collector_stop_folding(sink->collector);
+}
+
+bool sink_finish(struct sink *sink, struct written *written, struct error *err) {
+    return sink->collector ? collector_finish(sink->collector, written, err)
+                           : results_finish(sink->results, written, err);
+}

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/base/memory.h"
+#include "core/task/source/source.h"
+
+struct source *source_of_lines(const struct assignment *assignment);
+/* A range or a list. */
+struct source *source_of_items(const struct assignment *assignment);
+/* The keys of a partition, the partition as one record, or the results as one record. */
+struct source *source_of_groups(const struct assignment *assignment, struct depot *depot,
+                                size_t budget_bytes);
+/* Parked records: from their stored copies if `split` is NULL, or else found again in `split`,
+ * which it takes. */
+struct source *source_of_parked(const struct assignment *assignment, struct source *split);
+
+const struct halt *source_flaw_of_long_line(void);

@@ -1,0 +1,25 @@
+/* What an executor keeps from one attempt to the next. */
+#pragma once
+
+#include "core/base/run.h"
+#include "core/task/cursor.h"
+#include "core/task/shuffle/collector.h"
+#include "lua/host.h"
+
+struct workbench {
+    struct cursor *cursor;
+    struct depot *depot;
+    struct collector *collector;
+    struct host *_Atomic host; /* The one that is open, for the interrupt's signal handler. */
+};
+
+/* --memory is shared between the data path's buffers and Lua's heap. Larger buffers than this gain
+ * nothing, since a split fits in them many times over. */
+static inline size_t buffer_budget_bytes(const struct settings *settings) {
+    const uint64_t useful_bytes = 256 << 20;
+    return settings->memory_bytes / 2 < useful_bytes ? settings->memory_bytes / 2 : useful_bytes;
+}
+
+static inline size_t heap_budget_bytes(const struct settings *settings) {
+    return settings->memory_bytes - buffer_budget_bytes(settings);
+}
