@@ -1,7 +1,5 @@
 #include "core/task/shuffle/chunk_writer.h"
 
-#include "core/task/shuffle/word.h"
-
 void chunk_writer_free(struct chunk_writer *writer) {
     buffer_free(&writer->chunk);
 }

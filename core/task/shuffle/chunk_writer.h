@@ -4,6 +4,7 @@
 #include "core/base/varint.h"
 #include "core/task/shuffle/chunk_format.h"
 #include "core/task/shuffle/depot.h"
+#include "core/task/shuffle/word.h"
 
 struct chunk_writer {
     struct depot *depot;
@@ -45,9 +46,9 @@ static inline bool chunk_writer_add(struct chunk_writer *writer, struct slice ke
     char *out = buffer_reserve(&writer->chunk, key_bytes + value.size + 3 * VARINT_MAX_BYTES);
     out = varint_put(out, varint_from_signed((int64_t)(position - writer->position)));
     out = varint_put(out, same_key ? CHUNK_SAME_KEY : key.size + 1);
-    if (key_bytes) out = mempcpy(out, key.data, key_bytes);
+    out = word_copy(out, key.data, key_bytes);
     out = varint_put(out, value.size);
-    if (value.size) out = mempcpy(out, value.data, value.size);
+    out = word_copy(out, value.data, value.size);
     writer->chunk.size = (size_t)(out - writer->chunk.data);
     writer->position = position;
     writer->entry_count++;

@@ -14,7 +14,7 @@
 enum { TABLE_SHARE = 10, GIANT_TABLE_SHARE = 3, RECORD_SHARE = 1, ALL_SHARES = 16 };
 
 enum {
-    BATCH_BYTES = 32 << 10,
+    BATCH_BYTES = 64 << 10, /* Enough pairs to keep the table's prefetching ahead. */
     MAX_RECORD_BYTES = PAIR_LOG_LIMIT_BYTES / 2,
     STRINGS_AT_ONCE = 256,
 };

@@ -4,7 +4,7 @@
 #include "core/task/shuffle/pair_sort.h"
 
 enum {
-    INSERTION_LIMIT = 20,
+    INSERTION_LIMIT = 14,
     DIGIT_BITS = 12,
     DIGIT_FIELDS = 3,
     LONGER_THAN_HEAD = PAIR_HEAD_BYTES + 1,
@@ -34,14 +34,9 @@ struct digit {
     unsigned bits;
 };
 
-static inline uint128 head_number(const struct pair *pair) {
-    return (uint128)__builtin_bswap64(word_load(pair->head)) << 64 |
-           __builtin_bswap64(word_load(pair->head + 8));
-}
-
 static inline bool is_before(const struct pair *a, const struct pair *b, const char *log) {
-    uint128 first = head_number(a);
-    uint128 second = head_number(b);
+    uint128 first = word_load_ordered(a->head);
+    uint128 second = word_load_ordered(b->head);
     if (first != second) return first < second;
     if (!pair_has_long_key(a) || !pair_has_long_key(b)) return pair_key_code(a) < pair_key_code(b);
     return slice_compare(pair_key(a, log), pair_key(b, log)) < 0;

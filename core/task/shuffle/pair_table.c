@@ -8,13 +8,13 @@ enum {
     MIN_BUDGET_BYTES = 1024,
     PAIR_COST_BYTES = 2 * sizeof(struct pair),
     /* A sparse index seldom probes twice, and each second probe is a mispredicted branch. */
-    SLOTS_PER_PAIR = 4,
+    SLOTS_PER_PAIR = 3,
     INDEX_COST_BYTES = SLOTS_PER_PAIR * sizeof(uint32_t),
     FIRST_INDEX_SIZE = 4096,
     /* A slot is 0, or a pair's number + 1 under the low bits of its hash. */
     NUMBER_BITS = 24,
     NUMBER_MASK = (1 << NUMBER_BITS) - 1,
-    PREFETCH_DISTANCE = 24,
+    PREFETCH_DISTANCE = 40,
 };
 _Static_assert(PAIR_LOG_LIMIT_BYTES / PAIR_COST_BYTES <= NUMBER_MASK, "a slot can name any pair");
 
@@ -209,36 +209,53 @@ static inline bool combine_or_append(struct pair_table *table, const struct pair
     return true;
 }
 
-/* The common case under "sum", kept short: a small key in its home slot, and two integers. */
-static inline bool add_integer(struct pair *held, const struct pair *pair) {
-    int64_t sum;
-    if (held->form != pair->form || !pair_same_head(held, pair) || pair_has_long_key(pair) ||
-        pair_kind(pair) != PAIR_INTEGER ||
-        __builtin_add_overflow(held->integer, pair->integer, &sum))
-        return false;
-    held->integer = sum;
-    return true;
+/* A lookup can miss the cache twice, so the slot and then the pair are fetched well ahead. These
+ * are always inlined, because GCC deletes a call to a function that only prefetches. */
+__attribute__((always_inline)) static inline void prefetch_held(const struct pair_table *table,
+                                                                const struct pair *pair) {
+    uint32_t slot = *home_slot(table, pair->hash);
+    __builtin_prefetch(&pair_table_pairs(table)[(slot & NUMBER_MASK) - (slot != 0)]);
 }
 
-/* A lookup can miss the cache twice, so the slot and then the pair are fetched well ahead. */
+__attribute__((always_inline)) static inline void
+prefetch_ahead(const struct pair_table *table, const struct pair *pair, const struct pair *end) {
+    if (end - pair > PREFETCH_DISTANCE) prefetch_held(table, pair + PREFETCH_DISTANCE);
+    if (end - pair > 2 * PREFETCH_DISTANCE)
+        __builtin_prefetch(home_slot(table, pair[2 * PREFETCH_DISTANCE].hash));
+}
+
+/* The common case under "sum": an integer for a short key that is in its home slot. Returns the
+ * first pair that needs more. The table is passed by value to keep its fields in registers. */
+static inline const struct pair *add_integers(struct pair_table table, const struct pair *pair,
+                                              const struct pair *end) {
+    for (; pair < end; pair++) {
+        uint32_t slot = *home_slot(&table, pair->hash);
+        if (!may_hold(slot, pair)) break;
+        struct pair *held = pair_in(&table, slot);
+        int64_t sum;
+        if (held->form != pair->form || pair_has_long_key(pair) ||
+            pair_kind(pair) != PAIR_INTEGER || !pair_same_head(held, pair) ||
+            __builtin_add_overflow(held->integer, pair->integer, &sum))
+            break;
+        held->integer = sum;
+        prefetch_ahead(&table, pair, end);
+    }
+    return pair;
+}
+
 static size_t combine_all(struct pair_table *table, const struct pair *pairs, size_t count,
                           const char *log) {
-    bool sums = table->combiner == COMBINE_SUM;
     for (size_t i = 0; i < smaller(count, 2 * PREFETCH_DISTANCE); i++)
         __builtin_prefetch(home_slot(table, pairs[i].hash));
-    for (size_t i = 0; i < count; i++) {
-        if (i + 2 * PREFETCH_DISTANCE < count)
-            __builtin_prefetch(home_slot(table, pairs[i + 2 * PREFETCH_DISTANCE].hash));
-        if (i + PREFETCH_DISTANCE < count) {
-            uint32_t ahead = *home_slot(table, pairs[i + PREFETCH_DISTANCE].hash);
-            __builtin_prefetch(&pair_table_pairs(table)[(ahead & NUMBER_MASK) - (ahead != 0)]);
-        }
-        uint32_t slot = *home_slot(table, pairs[i].hash);
-        if (sums && may_hold(slot, &pairs[i]) && add_integer(pair_in(table, slot), &pairs[i]))
-            continue;
-        if (!combine_or_append(table, &pairs[i], log)) return i;
+    for (size_t i = 0; i < smaller(count, PREFETCH_DISTANCE); i++) prefetch_held(table, &pairs[i]);
+    const struct pair *end = pairs + count;
+    const struct pair *pair = pairs;
+    for (; pair < end; pair++) {
+        if (table->combiner == COMBINE_SUM) pair = add_integers(*table, pair, end);
+        if (pair == end || !combine_or_append(table, pair, log)) break;
+        prefetch_ahead(table, pair, end);
     }
-    return count;
+    return (size_t)(pair - pairs);
 }
 
 size_t pair_table_take(struct pair_table *table, const struct pair *pairs, size_t count,

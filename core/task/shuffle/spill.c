@@ -34,9 +34,15 @@ static uint32_t *partition_pairs(const struct collector_settings *settings,
 }
 
 static inline bool write_number(struct spill *spill, struct slice key, bool same_key,
-                                struct datum number, struct error *err) {
+                                const struct datum *number, struct error *err) {
     spill->value.size = 0;
-    datum_append(&spill->value, &number);
+    if (number->kind == DATUM_INTEGER && number->integer == (int16_t)number->integer) {
+        /* One width for all small totals saves mispredicted branches here and in the merge. */
+        msgpack_packer packer = pack_into(&spill->value);
+        msgpack_pack_fix_int16(&packer, (int16_t)number->integer);
+    } else {
+        datum_append(&spill->value, number);
+    }
     return chunk_writer_add(&spill->writer, key, same_key, 0, buffer_slice(&spill->value), err);
 }
 
@@ -47,19 +53,20 @@ static bool write_subtotal(struct spill *spill, const struct pair *pair, struct 
     struct slice key = pair_key(pair, spill->log);
     for (int i = 0; i < SUBTOTAL_FLOATS; i++) {
         struct datum part = {.kind = DATUM_FLOAT, .real = subtotal.floats[i]};
-        if ((i == 0 || part.real != 0) && !write_number(spill, key, i > 0, part, err)) return false;
+        if ((i == 0 || part.real != 0) && !write_number(spill, key, i > 0, &part, err))
+            return false;
     }
     struct datum whole = {.kind = DATUM_INTEGER, .integer = subtotal.integer};
-    return whole.integer == 0 || write_number(spill, key, true, whole, err);
+    return whole.integer == 0 || write_number(spill, key, true, &whole, err);
 }
 
 static bool write_totals(struct spill *spill, const struct pair *pairs, size_t count,
                          struct error *err) {
     for (const struct pair *pair = pairs; pair < pairs + count; pair++) {
-        bool wrote =
-            pair_kind(pair) == PAIR_SUBTOTAL
-                ? write_subtotal(spill, pair, err)
-                : write_number(spill, pair_key(pair, spill->log), false, pair_number(pair), err);
+        struct datum number = pair_number(pair); /* Unused for a subtotal. */
+        bool wrote = pair_kind(pair) == PAIR_SUBTOTAL
+                         ? write_subtotal(spill, pair, err)
+                         : write_number(spill, pair_key(pair, spill->log), false, &number, err);
         if (!wrote) return false;
     }
     return true;
