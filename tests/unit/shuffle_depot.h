@@ -27,15 +27,6 @@ void memory_depot_free(struct memory_depot *memory);
 struct held_chunk *memory_depot_find(struct memory_depot *memory, struct chunk_name name);
 size_t memory_depot_chunk_count(struct memory_depot *memory, uint64_t output);
 
-/* A seeded generator, with the state of nrand48(). */
-struct dice {
-    unsigned short state[3];
-};
-
-static inline size_t dice_roll(struct dice *dice, size_t sides) {
-    return (size_t)nrand48(dice->state) / 16 % sides;
-}
-
 static inline struct datum integer_datum(int64_t integer) {
     return (struct datum){.kind = DATUM_INTEGER, .integer = integer};
 }

@@ -2,6 +2,7 @@
 #include "core/base/key.h"
 #include "core/base/memory.h"
 #include "core/task/shuffle/total.h"
+#include "tests/support/random.h"
 #include "tests/unit/shuffle_depot.h"
 
 #include <criterion/criterion.h>
@@ -22,7 +23,7 @@ DEFINE_LIST(emit_list, struct emit);
 
 struct trial {
     unsigned seed;
-    struct dice dice;
+    struct random random;
     struct arena arena;
     struct memory_depot memory;
     struct collector_settings settings;
@@ -36,28 +37,29 @@ struct trial {
 static struct slice draw_key(struct trial *trial) {
     static const size_t PREFIX_SIZES[] = {1, 1, 1, 6, 13, 15, 30, 47};
     static const char LETTERS[] = {0, 0, 1, 'a', 'b', 'q', (char)0x80, (char)0xff};
-    struct dice *dice = &trial->dice;
-    if (dice_roll(dice, 100) == 0) return (struct slice){"", dice_roll(dice, 2)};
-    size_t prefix_size = PREFIX_SIZES[dice_roll(dice, COUNT_OF(PREFIX_SIZES))];
-    size_t size = prefix_size + dice_roll(dice, 7);
+    struct random *random = &trial->random;
+    if (random_one_in(random, 100)) return (struct slice){"", random_below(random, 2)};
+    size_t prefix_size = PREFIX_SIZES[random_below(random, COUNT_OF(PREFIX_SIZES))];
+    size_t size = prefix_size + random_below(random, 7);
     char *key = arena_allocate(&trial->arena, size);
     memset(key, KEY_STRING_TAG, prefix_size);
-    for (size_t i = prefix_size; i < size; i++) key[i] = LETTERS[dice_roll(dice, sizeof LETTERS)];
+    for (size_t i = prefix_size; i < size; i++)
+        key[i] = LETTERS[random_below(random, sizeof LETTERS)];
     return (struct slice){key, size};
 }
 
 static struct datum draw_value(struct trial *trial) {
-    struct dice *dice = &trial->dice;
+    struct random *random = &trial->random;
     enum combiner combiner = trial->settings.combiner;
     if (combiner == COMBINE_NONE || combiner == COMBINE_FUNCTION) {
-        int width = dice_roll(dice, 500) == 0 ? 5000 : 0;
+        int width = random_one_in(random, 500) ? 5000 : 0;
         return bytes_datum(
-            slice_of_text(arena_format(&trial->arena, "%*zu,", width, dice_roll(dice, 1000))));
+            slice_of_text(arena_format(&trial->arena, "%*zu,", width, random_below(random, 1000))));
     }
-    int64_t small = (int64_t)dice_roll(dice, 2001) - 1000;
-    if (dice_roll(dice, 50) == 0) return integer_datum(small * (INT64_MAX / 1000));
-    if (trial->seed % 2 == 0 || dice_roll(dice, 2) == 0) return integer_datum(small);
-    return float_datum(ldexp((double)small, (int)dice_roll(dice, 90) - FRACTION_BITS));
+    int64_t small = (int64_t)random_below(random, 2001) - 1000;
+    if (random_one_in(random, 50)) return integer_datum(small * (INT64_MAX / 1000));
+    if (trial->seed % 2 == 0 || random_one_in(random, 2)) return integer_datum(small);
+    return float_datum(ldexp((double)small, (int)random_below(random, 90) - FRACTION_BITS));
 }
 
 /* Associative but not commutative, and it declines now and then. */
@@ -83,15 +85,15 @@ static void add_emit(struct collector *collector, const struct emit *emit, bool 
 /* `twin` sees only the records that are committed, as when lost work is computed again. */
 static void run_record(struct trial *trial, struct collector *collector, struct collector *twin,
                        uint64_t position) {
-    struct dice *dice = &trial->dice;
-    bool is_large = dice_roll(dice, 60) == 0;
-    bool fails = dice_roll(dice, is_large ? 2 : 80) == 0;
+    struct random *random = &trial->random;
+    bool is_large = random_one_in(random, 60);
+    bool fails = random_one_in(random, is_large ? 2 : 80);
     collector_begin(collector, position);
     if (!fails) collector_begin(twin, position);
-    for (size_t left = dice_roll(dice, is_large ? MAX_RECORD_EMITS : 6); left > 0; left--) {
-        struct emit emit = {trial->keys[dice_roll(dice, trial->key_count)], draw_value(trial),
+    for (size_t left = random_below(random, is_large ? MAX_RECORD_EMITS : 6); left > 0; left--) {
+        struct emit emit = {trial->keys[random_below(random, trial->key_count)], draw_value(trial),
                             position, trial->emits.count, false};
-        add_emit(collector, &emit, !key_is_absent(emit.key) && dice_roll(dice, 2));
+        add_emit(collector, &emit, !key_is_absent(emit.key) && random_below(random, 2));
         if (fails) continue;
         add_emit(twin, &emit, false);
         LIST_PUSH(&trial->emits, emit);
@@ -115,7 +117,7 @@ static void run_split(struct trial *trial, struct collector *collector, uint32_t
     settings.output = split + 1;
     collector_start(collector, &settings);
 
-    size_t record_count = dice_roll(&trial->dice, settings.budget_bytes < 20000 ? 60 : 700);
+    size_t record_count = random_below(&trial->random, settings.budget_bytes < 20000 ? 60 : 700);
     for (size_t i = 0; i < record_count; i++)
         run_record(trial, collector, twin, position_of(split, i));
 
@@ -238,7 +240,7 @@ static void check_partition(struct trial *trial, uint32_t partition) {
         .depot = &trial->memory.depot,
         .feeds = trial->feeds,
         .partition = partition,
-        .budget_bytes = BUDGETS[dice_roll(&trial->dice, COUNT_OF(BUDGETS))],
+        .budget_bytes = BUDGETS[random_below(&trial->random, COUNT_OF(BUDGETS))],
         .scratch_output = SCRATCH_OUTPUT,
     });
     struct slice previous = {0};
@@ -261,23 +263,23 @@ static void check_partition(struct trial *trial, uint32_t partition) {
 static void run_trial(struct collector *collector, enum combiner combiner, unsigned seed) {
     static const size_t BUDGETS[] = {0, 16 << 10, 64 << 10, 256 << 10, 16 << 20};
     static const size_t KEY_COUNTS[] = {1, 5, 100, 5000};
-    struct trial trial = {.seed = seed, .dice = {{1, seed, combiner}}};
-    struct dice *dice = &trial.dice;
+    struct trial trial = {.seed = seed, .random = {(uint64_t)seed << 8 | combiner}};
+    struct random *random = &trial.random;
     trial.memory = memory_depot_make();
-    uint32_t partition_count = 1 + dice_roll(dice, 4);
+    uint32_t partition_count = 1 + random_below(random, 4);
     trial.settings = (struct collector_settings){
         .depot = &trial.memory.depot,
         .partition_count = partition_count,
-        .keyless_partition = dice_roll(dice, partition_count),
+        .keyless_partition = random_below(random, partition_count),
         .budget_bytes = BUDGETS[seed % COUNT_OF(BUDGETS)],
         .combiner = combiner,
         .fold = concatenate,
     };
-    trial.key_count = KEY_COUNTS[dice_roll(dice, COUNT_OF(KEY_COUNTS))];
+    trial.key_count = KEY_COUNTS[random_below(random, COUNT_OF(KEY_COUNTS))];
     trial.keys = arena_zeroed(&trial.arena, trial.key_count, sizeof *trial.keys);
     for (size_t i = 0; i < trial.key_count; i++) trial.keys[i] = draw_key(&trial);
 
-    uint32_t split_count = 1 + dice_roll(dice, 4);
+    uint32_t split_count = 1 + random_below(random, 4);
     for (uint32_t split = 0; split < split_count; split++) run_split(&trial, collector, split);
     if (trial.emits.count > 0)
         qsort(trial.emits.items, trial.emits.count, sizeof(struct emit), compare_emits);

@@ -1,4 +1,5 @@
 #include "core/task/shuffle/results.h"
+#include "tests/support/random.h"
 #include "tests/unit/shuffle_depot.h"
 
 #include <criterion/criterion.h>
@@ -40,12 +41,12 @@ static struct written finish(struct results *results) {
     return written;
 }
 
-static struct result draw_result(struct dice *dice, struct slice group, uint64_t position) {
+static struct result draw_result(struct random *random, struct slice group, uint64_t position) {
     static char filler[2000];
     struct slice keys[] = {group, {"", 0}, {"", 1}, slice_of_text("@another key")};
-    size_t value_size = 1 + dice_roll(dice, sizeof filler);
+    size_t value_size = 1 + random_below(random, sizeof filler);
     filler[0]++;
-    return (struct result){group, position, keys[dice_roll(dice, 4)],
+    return (struct result){group, position, keys[random_below(random, 4)],
                            arena_copy(&arena, (struct slice){filler, value_size})};
 }
 
@@ -68,18 +69,19 @@ static void expect_results(struct written written, struct result_list *expected,
 }
 
 static void run_trial(unsigned seed) {
-    struct dice dice = {{1, seed, 0}};
+    struct random random = {seed};
     struct results *results = results_create(&memory.depot, OUTPUT);
     struct results *twin = results_create(&memory.depot, TWIN_OUTPUT);
     struct result_list expected = {0};
     for (uint64_t record = 0; record < RECORD_COUNT; record++) {
         const char *name = seed % 2 ? arena_format(&arena, "@%03d", (int)record / 3) : "";
         struct slice group = slice_of_text(name);
-        bool fails = dice_roll(&dice, 3) == 0;
+        bool fails = random_one_in(&random, 3);
         results_begin(results, group, record);
         if (!fails) results_begin(twin, group, record);
-        for (size_t left = dice_roll(&dice, dice_roll(&dice, 20) ? 4 : 500); left > 0; left--) {
-            struct result result = draw_result(&dice, group, record);
+        for (size_t left = random_below(&random, random_below(&random, 20) ? 4 : 500); left > 0;
+             left--) {
+            struct result result = draw_result(&random, group, record);
             add_result(results, &result);
             if (fails) continue;
             add_result(twin, &result);
@@ -101,12 +103,12 @@ Test(shuffle_results, committed_records_come_back_in_order) {
 }
 
 Test(shuffle_results, a_lone_giant_record_is_streamed_and_retracted) {
-    struct dice dice = {{0}};
+    struct random random = {0};
     struct slice group = slice_of_text("@group");
     struct results *results = results_create(&memory.depot, OUTPUT);
     results_begin(results, group, 0);
     for (size_t i = 0; i < 1000; i++) {
-        struct result result = draw_result(&dice, group, 0);
+        struct result result = draw_result(&random, group, 0);
         add_result(results, &result);
     }
     cr_assert_gt(memory.chunks.count, 5);

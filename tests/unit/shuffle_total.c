@@ -1,5 +1,6 @@
 #include "core/base/memory.h"
 #include "core/task/shuffle/total.h"
+#include "tests/support/random.h"
 #include "tests/unit/shuffle_depot.h"
 
 #include <criterion/criterion.h>
@@ -91,11 +92,12 @@ Test(shuffle_total, only_the_final_sum_can_overflow) {
 
 Test(shuffle_total, floats_of_every_magnitude_cancel_exactly) {
     enum { HALF = 40 };
-    for (unsigned short seed = 0; seed < 5; seed++) {
-        struct dice dice = {{1, seed, 0}};
+    for (unsigned seed = 0; seed < 5; seed++) {
+        struct random random = {seed};
         struct datum numbers[2 * HALF + 1];
         for (size_t i = 0; i <= HALF; i++) {
-            double real = ldexp(erand48(dice.state), (int)dice_roll(&dice, 2080) - 1056);
+            double real =
+                ldexp((double)random_next(&random), (int)random_below(&random, 2080) - 1120);
             numbers[i] = REAL(real);
             if (i < HALF) numbers[HALF + 1 + i * 7 % HALF] = REAL(-real);
         }
