@@ -17,9 +17,8 @@
 static struct arena arena;
 static char folder[PATH_MAX];
 
-/* Criterion reports even a passing assertion to its runner, which is slow in a loop. */
 static void require(bool succeeded, const char *action, const char *path) {
-    if (!succeeded) cr_assert_fail("cannot %s %s: %s", action, path, strerror(errno));
+    cr_assert(succeeded, "cannot %s %s: %s", action, path, strerror(errno));
 }
 
 const char *scratch_folder(void) {
