@@ -83,7 +83,8 @@ Test(file, a_failed_replacement_leaves_nothing_behind) {
 }
 
 Test(file, making_a_folder_can_be_repeated) {
-    expect_success(file_make_folder("runs", &err) && file_make_folder("runs", &err), &err);
+    expect_success(file_make_folder("runs", &err), &err);
+    expect_success(file_make_folder("runs", &err), &err);
     cr_assert_eq(mode_of("runs"), 0700);
     expect_failure(file_make_folder("a/b", &err), &err, "a/b");
     expect_failure(file_make_folder(scratch_write("f", ""), &err), &err, "a file has that name");

@@ -144,7 +144,8 @@ static bool expect_same_next(struct model *model, struct slice needle, uint64_t 
     uint64_t passed = 0;
     bool found = false;
     while (!found && passed < limit && model_take(model, &wanted)) {
-        found = memmem(wanted.text.data, wanted.text.size, needle.data, needle.size);
+        found = needle.size == 0 ||
+                memmem(wanted.text.data, wanted.text.size, needle.data, needle.size);
         passed += !found;
     }
     cr_assert_eq(next(limit), found ? LINES_LINE : LINES_END, "seed %u", seed);

@@ -66,7 +66,7 @@ static void expect_shortest(double number) {
     const char *text = buffer_text(&out);
     cr_assert(strtod(text, NULL) == number, "%a gave %s", number, text);
     int digits = significant_digits(text);
-    char rounded[40];
+    char rounded[2 * DBL_MAX_10_EXP];
     snprintf(rounded, sizeof rounded, "%.*g", digits - 1, number);
     cr_assert(digits == 1 || strtod(rounded, NULL) != number, "%s could be %s", text, rounded);
     snprintf(rounded, sizeof rounded, "%.*g", digits, number);
