@@ -144,8 +144,7 @@ static bool expect_same_next(struct model *model, struct slice needle, uint64_t 
     uint64_t passed = 0;
     bool found = false;
     while (!found && passed < limit && model_take(model, &wanted)) {
-        found = needle.size == 0 ||
-                memmem(wanted.text.data, wanted.text.size, needle.data, needle.size);
+        found = memmem(wanted.text.data, wanted.text.size, needle.data, needle.size);
         passed += !found;
     }
     cr_assert_eq(next(limit), found ? LINES_LINE : LINES_END, "seed %u", seed);
@@ -190,7 +189,7 @@ static void compare_random_file(unsigned seed, size_t most_bytes, size_t smalles
         random_append(&random, &file, count, slice_of_text(alphabet));
     }
     /* A piece of the file, so that it may well hold a line end. */
-    struct slice needle = slice_after(buffer_slice(&file), random_below(&random, file.size));
+    struct slice needle = slice_of_text(buffer_text(&file) + random_below(&random, file.size));
     needle = slice_at_most(needle, random_below(&random, random_one_in(&random, 8) ? 100 : 6));
     uint64_t split_size = smallest_split << random_below(&random, 10);
     compare_with_model(buffer_slice(&file), split_size, needle, seed);
