@@ -74,8 +74,12 @@ static bool mark_unsynced(struct chunk_store *chunks, struct error *err) {
     return file_sync_parent(chunks->unsynced_mark, err);
 }
 
+/* A store that cannot be opened, such as one begun on a full disk, is only work to do again. */
 static bool open_store(struct chunk_store *chunks, struct error *err) {
-    chunks->store = store_open(chunks->store_folder, CHUNK_STORE_FORMAT, STORE_UNSYNCED, err);
+    for (int tries = 0; tries < 2 && !chunks->store; tries++) {
+        if (tries > 0 && !file_remove_tree(chunks->store_folder, err)) return false;
+        chunks->store = store_open(chunks->store_folder, CHUNK_STORE_FORMAT, STORE_UNSYNCED, err);
+    }
     return chunks->store != NULL;
 }
 

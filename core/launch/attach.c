@@ -113,16 +113,10 @@ bool attach_to_run(const char *folder, struct attachment *attachment, struct err
 static bool take_leave(struct channel *channel) {
     struct error err;
     struct frame frame;
-    struct arena arena = {0};
-    struct farewell farewell = {.exiting = true};
     bool connected = channel_send(channel, MESSAGE_LEAVE, NULL, &err);
-    while (connected && farewell.exiting) {
-        connected = channel_receive(channel, &frame, &err);
-        if (connected && frame.kind == MESSAGE_FAREWELL) {
-            connected = message_decode(&frame, &arena, &farewell, &err);
-        }
+    while (connected && (connected = channel_receive(channel, &frame, &err))) {
+        if (frame.kind == MESSAGE_FAREWELL) break;
     }
-    arena_free(&arena);
     return connected;
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/memory.h"
 #include "core/net/socket.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -37,6 +38,13 @@ static void free_link(uv_handle_t *handle) {
 
 void link_close(struct link *link) {
     if (link && !is_closed(link)) uv_close((uv_handle_t *)&link->pipe, free_link);
+}
+
+void link_close_at_exit(struct link *link) {
+    int descriptor;
+    if (uv_fileno((uv_handle_t *)&link->pipe, &descriptor) == 0)
+        fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    link_close(link);
 }
 
 static void end_link(struct link *link) {

@@ -21,6 +21,8 @@ struct link *link_adopt(uv_loop_t *loop, int descriptor, bool greets,
                         const struct link_handlers *handlers, void *owner);
 /* Drops what is unsent. No handler is called afterwards. NULL is allowed. */
 void link_close(struct link *link);
+/* The same, except that the other side sees the end only when this process exits. */
+void link_close_at_exit(struct link *link);
 /* Gives the link to another owner, from the next message on. */
 void link_hand_over(struct link *link, const struct link_handlers *handlers, void *owner);
 

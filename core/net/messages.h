@@ -31,7 +31,7 @@ extern const struct schema nothing_schema; /* Of a message that is sent as NULL.
     X(SKIP,          19, skip_request)    /* ACCEPTED */                                          \
     X(PAUSE,         20, nothing)         /* ACCEPTED */                                          \
     X(CANCEL,        21, nothing)         /* ACCEPTED */                                          \
-    X(LEAVE,         22, nothing)         /* FAREWELL */                                          \
+    X(LEAVE,         22, nothing)         /* FAREWELL, or the master exits */                     \
     /* To a client. */                                                                            \
     X(ACCEPTED,      50, notice)                                                                  \
     X(REFUSED,       51, notice)          /* The request is wrong; nothing changed. */            \
@@ -41,7 +41,7 @@ extern const struct schema nothing_schema; /* Of a message that is sent as NULL.
     X(EVENTS,        55, events_reply)                                                            \
     X(VERSION,       56, version)                                                                 \
     X(BYTES,         57, read_reply)                                                              \
-    X(FAREWELL,      58, farewell)                                                                \
+    X(FAREWELL,      58, nothing)                                                                 \
     /* From a worker to its master; a report begins at the executor. */                           \
     X(JOIN,         100, join)                                                                    \
     X(PROGRESS,     101, progress)                                                                \

@@ -29,5 +29,3 @@ DEFINE_SCHEMA(skip_request, FIELD(skip_request, event));
 DEFINE_SCHEMA(read_request, FIELD(read_request, file), FIELD(read_request, offset));
 
 DEFINE_SCHEMA(read_reply, FIELD(read_reply, bytes));
-
-DEFINE_SCHEMA(farewell, FIELD(farewell, exiting));

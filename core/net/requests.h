@@ -87,8 +87,3 @@ struct read_reply {
     struct slice bytes; /* Empty at the end. Log lines are safe to print. */
 };
 extern const struct schema read_reply_schema;
-
-struct farewell {
-    bool exiting; /* The master will close the connection by exiting, after its workers. */
-};
-extern const struct schema farewell_schema;

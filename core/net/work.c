@@ -1,7 +1,7 @@
 #include "core/net/work.h"
 
 DEFINE_SCHEMA(join, FIELD(join, worker), FIELD(join, epoch), FIELD(join, address),
-              FIELD_LIST(join, outputs));
+              FIELD_LIST(join, outputs), FIELD(join, obstacle));
 
 DEFINE_SCHEMA(assignment, FIELD(assignment, attempt), FIELD(assignment, phase),
               FIELD(assignment, split), FIELD(assignment, split_count), FIELD(assignment, begin),

@@ -10,6 +10,7 @@ struct join {
     uint32_t epoch;  /* Of the master that started it. */
     const char *address;
     struct number_list outputs; /* All that it holds whole. */
+    const char *obstacle;       /* If not empty, why it cannot work. */
 };
 extern const struct schema join_schema;
 

@@ -30,9 +30,11 @@ static void on_orphaned(int signal) {
     kill(0, SIGKILL);
 }
 
-/* Without SA_RESTART, an interrupt also ends a read or a wait that job code is blocked in. */
+/* An interrupt can arrive just after its record has ended, and must not fail the next one's read.
+ */
 static void handle_signals(void) {
-    sigaction(INTERRUPT_SIGNAL, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
+    struct sigaction interrupt = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
+    sigaction(INTERRUPT_SIGNAL, &interrupt, NULL);
     sigaction(ORPHANED_SIGNAL, &(struct sigaction){.sa_handler = on_orphaned}, NULL);
     prctl(PR_SET_PDEATHSIG, ORPHANED_SIGNAL);
 }

@@ -1,0 +1,21 @@
+/* A worker keeps partitions, serves them, and has an executor carry out its master's assignments.
+ * It runs no job code itself, so a busy or crashed job never silences it. */
+#pragma once
+
+#include "core/base/error.h"
+
+#include <uv.h>
+
+struct worker_plan {
+    uint32_t number;
+    uint32_t epoch;
+    const char *folder; /* Its own. The parent must exist. */
+    const char *master_address;
+    /* May be NULL. Called once the worker has closed its store, never from inside worker_start().
+     */
+    void (*on_end)(void *owner);
+    void *owner;
+};
+
+/* The worker ends, and frees itself, when its master says so or goes away. */
+bool worker_start(uv_loop_t *loop, const struct worker_plan *plan, struct error *err);

@@ -1,0 +1,80 @@
+#include "debugger/events/listing.h"
+
+enum { LISTED_TEXT_BYTES = 16 << 20 };
+
+struct gathering {
+    const struct events_request *request;
+    struct arena *arena;
+    struct event_status *event;
+    size_t text_bytes; /* Over all events. */
+};
+
+static struct event_status status_of(const struct event *event, struct arena *arena) {
+    return (struct event_status){
+        .id = arena_format(arena, "E%u", event->id),
+        .kind = halt_kind_name(event->halt.kind),
+        .phase = phase_name(event->phase),
+        .site = site_name(event->halt.site),
+        .version = event->version,
+        .message = event->halt.message,
+        .stack = event->halt.stack,
+    };
+}
+
+static void count_batch(struct event_status *event, const struct batch *batch) {
+    if (batch->state == BATCH_SKIPPED) event->skipped += batch->count;
+    if (batch->state != BATCH_PARKED) return;
+    event->count += batch->count;
+    event->tasks += batch->count == 0;
+}
+
+/* One for each event in the book, counted and without records. */
+static struct event_status *count_events(const struct run_view *view, struct arena *arena) {
+    const struct event_list *events = &view->book->events;
+    struct event_status *all = arena_zeroed(arena, events->count, sizeof *all);
+    LIST_EACH (event, events) all[event->id - 1] = status_of(event, arena);
+    for (enum phase phase = PHASE_MAP; phase < PHASE_COUNT; phase++) {
+        uint32_t splits = sched_accounts(view->sched, phase).splits;
+        for (uint32_t split = 0; split < splits; split++) {
+            LIST_EACH (batch, sched_batches(view->sched, phase, split)) {
+                count_batch(&all[batch->event - 1], batch);
+            }
+        }
+    }
+    return all;
+}
+
+static bool gather(void *context, const struct walked_record *walked) {
+    struct gathering *gathering = context;
+    const struct events_request *request = gathering->request;
+    struct event_record record = walked->shown;
+    if (request->text_limit_bytes)
+        record.text = slice_at_most(record.text, request->text_limit_bytes);
+    record.text = arena_copy(gathering->arena, record.text);
+    record.message = arena_copy(gathering->arena, record.message);
+    LIST_PUSH_IN(gathering->arena, &gathering->event->records, record);
+    gathering->text_bytes += sizeof record + record.text.size + record.message.size;
+    return gathering->event->records.count < request->record_limit &&
+           gathering->text_bytes < LISTED_TEXT_BYTES;
+}
+
+bool listing_of_events(const struct run_view *view, const struct events_request *request,
+                       struct arena *arena, struct event_status_list *events, struct error *err) {
+    if (request->event && !event_book_find(view->book, request->event)) {
+        return error_set(err, "this run has no event E%u; darn events lists those it has",
+                         request->event);
+    }
+    struct event_status *all = count_events(view, arena);
+    struct gathering gathering = {.request = request, .arena = arena};
+    for (uint32_t id = 1; id <= view->book->events.count; id++) {
+        struct event_status *event = gathering.event = &all[id - 1];
+        bool is_open = event->count > 0 || event->tasks > 0;
+        if (request->event ? id != request->event : !is_open && !request->settled) continue;
+        struct walk_filter filter = {id, is_open ? BATCH_PARKED : BATCH_SKIPPED,
+                                     request->first_record};
+        bool has_room = request->record_limit > 0 && gathering.text_bytes < LISTED_TEXT_BYTES;
+        if (has_room && !walk_records(view, filter, gather, &gathering, err)) return false;
+        LIST_PUSH_IN(arena, events, *event);
+    }
+    return true;
+}

@@ -1,0 +1,154 @@
+#include "debugger/events/walk.h"
+
+#include "core/net/work.h"
+#include "storage/lines.h"
+#include "storage/row.h"
+
+/* A batch being read. */
+struct lane {
+    const struct batch *batch;
+    struct slice message;
+    struct slice unread;
+    struct parked_record head;
+    bool has_head;
+};
+DEFINE_LIST(lane_list, struct lane);
+
+struct walk {
+    const struct run_view *view;
+    struct walk_filter filter;
+    bool (*visit)(void *context, const struct walked_record *record);
+    void *context;
+    bool is_over;
+
+    struct arena arena;
+    struct row_writer writer;
+    struct buffer text;
+    /* Tasks number lines from the start of their split. This many precede `counted_split`. */
+    uint32_t counted_split;
+    uint64_t lines_before;
+    bool lines_are_unknown;
+};
+
+static bool count_lines(const struct run_view *view, uint32_t split, uint64_t *count) {
+    LIST_EACH (stretch, sched_stretches(view->sched, PHASE_MAP, split)) {
+        *count = stretch->end;
+        if (stretch->last && !stretch->task.batch) return true;
+    }
+    const struct split *part = &view->plan->splits.items[split];
+    struct error err;
+    return lines_count(part, &view->plan->files.items[part->first_file], count, &err);
+}
+
+/* From 1, or 0 if an earlier part of the file can no longer be read. */
+static uint64_t line_number(struct walk *walk, uint32_t split, const struct place *place) {
+    uint32_t first_of_file = split - walk->view->plan->splits.items[split].part;
+    if (walk->counted_split <= first_of_file) {
+        walk->counted_split = first_of_file;
+        walk->lines_before = 0;
+        walk->lines_are_unknown = false;
+    }
+    for (; walk->counted_split < split; walk->counted_split++) {
+        uint64_t count = 0;
+        if (!count_lines(walk->view, walk->counted_split, &count)) walk->lines_are_unknown = true;
+        walk->lines_before += count;
+    }
+    return walk->lines_are_unknown ? 0 : walk->lines_before + place->line + 1;
+}
+
+static struct event_record show(struct walk *walk, const struct lane *lane) {
+    const struct parked_record *parked = &lane->head;
+    const struct task_name *task = &lane->batch->task;
+    const struct job_shape *shape = walk->view->shape;
+    struct event_record shown = {
+        .file = "",
+        .line = parked->ordinal + 1,
+        .message = parked->message.size ? parked->message : lane->message,
+    };
+    walk->text.size = 0;
+    if (task->phase == PHASE_MAP && shape->input == INPUT_LINES) {
+        shown.file = walk->view->plan->files.items[parked->place.file].name;
+        shown.line = line_number(walk, task->split, &parked->place);
+        shown.text = parked->bytes;
+        return shown;
+    }
+    if (task->phase == PHASE_MAP) {
+        shown.line = parked->place.offset + 1;
+        row_append_value(&walk->writer, parked->bytes, &walk->text);
+    } else if (task->phase == PHASE_FINISH) {
+        buffer_append_text(&walk->text, "the results");
+    } else if (shape->reducer == REDUCE_PARTITION) {
+        shown.line = task->split + 1;
+        buffer_format(&walk->text, "partition %u", task->split + 1);
+    } else {
+        row_append_key(&walk->writer, parked->bytes, &walk->text);
+    }
+    shown.text = buffer_slice(&walk->text);
+    return shown;
+}
+
+static struct lane *earliest(const struct lane_list *lanes) {
+    struct lane *best = NULL;
+    LIST_EACH (lane, lanes) {
+        if (lane->has_head && (!best || lane->head.ordinal < best->head.ordinal)) best = lane;
+    }
+    return best;
+}
+
+static void visit_lanes(struct walk *walk, const struct lane_list *lanes) {
+    for (struct lane *lane; !walk->is_over && (lane = earliest(lanes));) {
+        if (walk->filter.first > 0) {
+            walk->filter.first--;
+        } else {
+            struct walked_record record = {lane->batch, lane->head, show(walk, lane)};
+            walk->is_over = !walk->visit(walk->context, &record);
+        }
+        lane->has_head = parked_take(&lane->unread, &lane->head);
+    }
+}
+
+static bool walk_split(struct walk *walk, const struct batch_list *batches, struct error *err) {
+    struct lane_list lanes = {0};
+    uint64_t count = 0;
+    arena_reset(&walk->arena);
+    LIST_EACH (batch, batches) {
+        if (batch->state != walk->filter.state) continue;
+        if (walk->filter.event && batch->event != walk->filter.event) continue;
+        LIST_PUSH_IN(&walk->arena, &lanes, (struct lane){.batch = batch});
+        count += batch->count;
+    }
+    if (count <= walk->filter.first) {
+        walk->filter.first -= count;
+        return true;
+    }
+    LIST_EACH (lane, &lanes) {
+        struct parked_batch stored;
+        if (!run_store_borrow(walk->view->store, TABLE_PARKED, lane->batch->id, &walk->arena,
+                              &stored, err)) {
+            return false;
+        }
+        lane->message = stored.halt.message;
+        lane->unread = stored.records;
+        lane->has_head = parked_take(&lane->unread, &lane->head);
+    }
+    visit_lanes(walk, &lanes);
+    return true;
+}
+
+bool walk_records(const struct run_view *view, struct walk_filter filter,
+                  bool (*visit)(void *context, const struct walked_record *record), void *context,
+                  struct error *err) {
+    struct walk walk = {.view = view, .filter = filter, .visit = visit, .context = context};
+    bool ok = true;
+    for (enum phase phase = PHASE_MAP; phase < PHASE_OUTPUT; phase++) {
+        uint32_t splits = sched_accounts(view->sched, phase).splits;
+        for (uint32_t split = 0; split < splits && ok && !walk.is_over; split++) {
+            const struct batch_list *batches = sched_batches(view->sched, phase, split);
+            if (batches->count > 0) ok = walk_split(&walk, batches, err);
+        }
+    }
+    arena_free(&walk.arena);
+    row_writer_free(&walk.writer);
+    buffer_free(&walk.text);
+    return ok;
+}
