@@ -1,0 +1,60 @@
+/* The table of commands and their options. Parsing and help come from it. */
+#pragma once
+
+#include "core/base/list.h"
+#include "core/client/exit_status.h"
+
+enum option {
+    OPTION_NONE,
+    OPTION_OUTPUT,
+    OPTION_WORKERS,
+    OPTION_PARAM,
+    OPTION_LIB,
+    OPTION_DETACH,
+    OPTION_SPLIT_SIZE,
+    OPTION_PARTITION_COUNT,
+    OPTION_MEMORY,
+    OPTION_TIMEOUT,
+    OPTION_ON_ERROR,
+    OPTION_MAX_SKIP,
+    OPTION_ON_EVENT,
+    OPTION_FOLLOW,
+    OPTION_ALL_EVENTS,
+    OPTION_LIMIT,
+    OPTION_RETRY,
+    OPTION_REDO,
+    OPTION_PARTITIONS,
+    OPTION_FROM_START,
+    OPTION_ALL_RUNS,
+    OPTION_FORCE,
+    OPTION_RUN,
+    OPTION_JSON,
+    OPTION_HELP,
+    OPTION_COUNT,
+};
+
+struct option_form {
+    const char *name;   /* As in "--output". Two options may share one, if no command has both. */
+    const char *letter; /* As in "-o", or NULL. */
+    const char *value;  /* What help calls its value; NULL if it takes none. */
+    const char *help;
+};
+extern const struct option_form OPTION_FORMS[OPTION_COUNT];
+
+struct session;
+struct arguments;
+
+/* A command reports its own errors, never exits, and leaves the session fit for the next. */
+typedef enum exit_status command_function(struct session *session,
+                                          const struct arguments *arguments);
+
+struct command {
+    const char *name;
+    const char *operands; /* As in "JOB [INPUT...]", or NULL. */
+    size_t least_operands, most_operands;
+    const char *summary;
+    const char *details;               /* Whole lines, or NULL. */
+    enum option options[OPTION_COUNT]; /* Ended by OPTION_NONE. */
+    command_function *function;
+};
+extern const struct command COMMANDS[]; /* Ended by one without a name. */

@@ -1,0 +1,160 @@
+#include "core/client/commands/commands.h"
+
+const struct option_form OPTION_FORMS[OPTION_COUNT] = {
+    [OPTION_OUTPUT] = {"--output", "-o", "PATH", "write the result to a file, or parts to DIR/"},
+    [OPTION_WORKERS] = {"--workers", "-w", "N", "how many workers to start (one for each core)"},
+    [OPTION_PARAM] = {"--param", "-p", "NAME=VALUE", "set one of the job's params; repeatable"},
+    [OPTION_LIB] = {"--lib", NULL, "DIR", "also ship required modules from DIR; repeatable"},
+    [OPTION_DETACH] = {"--detach", NULL, NULL, "print the run's id and let it go on by itself"},
+    [OPTION_SPLIT_SIZE] = {"--split-size", NULL, "N", "bytes, or items, for each map task"},
+    [OPTION_PARTITION_COUNT] = {"--partitions", NULL, "N", "how many reduce tasks to make"},
+    [OPTION_MEMORY] = {"--memory", NULL, "BYTES", "the most that each worker's job may use (1G)"},
+    [OPTION_TIMEOUT] = {"--timeout", NULL, "SECONDS", "park a record that takes longer (no limit)"},
+    [OPTION_ON_ERROR] = {"--on-error", NULL, "POLICY", "hold, fail or skip at a bad record (hold)"},
+    [OPTION_MAX_SKIP] = {"--max-skip", NULL, "N", "skip up to N bad records, and hold at more"},
+    [OPTION_ON_EVENT] = {"--on-event", NULL, "COMMAND", "run a shell command at each new event"},
+    [OPTION_FOLLOW] = {"--follow", "-f", NULL, "keep printing while the run goes on"},
+    [OPTION_ALL_EVENTS] = {"--all", NULL, NULL, "also list events that have nothing parked"},
+    [OPTION_LIMIT] = {"--limit", NULL, "N", "show at most N records of an event"},
+    [OPTION_RETRY] = {"--retry", NULL, NULL, "then run all that is parked again"},
+    [OPTION_REDO] = {"--redo", NULL, NULL, "then run everything again, finished work too"},
+    [OPTION_PARTITIONS] = {"--partitions", NULL, NULL, "run the halted tasks again in whole"},
+    [OPTION_FROM_START] = {"--from-start", NULL, NULL, "run everything again, finished work too"},
+    [OPTION_ALL_RUNS] = {"--all", NULL, NULL, "remove every run"},
+    [OPTION_FORCE] = {"--force", NULL, NULL, "remove a run even if it is unfinished"},
+    [OPTION_RUN] = {"--run", NULL, "ID", "the run to act on (the newest)"},
+    [OPTION_JSON] = {"--json", NULL, NULL, "report as JSON"},
+    [OPTION_HELP] = {"--help", "-h", NULL, "show this help"},
+};
+
+#define REPORTING OPTION_JSON, OPTION_HELP
+#define ON_A_RUN OPTION_RUN, REPORTING
+#define FOLLOWING OPTION_DETACH, ON_A_RUN
+
+const struct command COMMANDS[] = {
+    {
+        .name = "run",
+        .operands = "JOB [INPUT...]",
+        .least_operands = 1,
+        .most_operands = SIZE_MAX,
+        .summary = "run a Lua job",
+        .details = "An INPUT is a file, a folder, a glob, or - for standard input, which is the\n"
+                   "default. The result goes to standard output unless -o is given, and all else\n"
+                   "to standard error. A record that fails is parked; the run finishes the rest\n"
+                   "and then holds, with exit status 3, until you patch, retry or skip.\n",
+        .options = {OPTION_OUTPUT, OPTION_WORKERS, OPTION_PARAM, OPTION_LIB, OPTION_DETACH,
+                    OPTION_SPLIT_SIZE, OPTION_PARTITION_COUNT, OPTION_MEMORY, OPTION_TIMEOUT,
+                    OPTION_ON_ERROR, OPTION_MAX_SKIP, OPTION_ON_EVENT, REPORTING},
+        .function = command_run,
+    },
+    {
+        .name = "status",
+        .summary = "show how far a run has got",
+        .options = {ON_A_RUN},
+        .function = command_status,
+    },
+    {
+        .name = "runs",
+        .summary = "list the runs",
+        .options = {REPORTING},
+        .function = command_runs,
+    },
+    {
+        .name = "logs",
+        .summary = "show a run's log, with what its job printed",
+        .details = "With --json this is a list of lines; with --follow too, one string a line.\n",
+        .options = {OPTION_FOLLOW, ON_A_RUN},
+        .function = command_logs,
+    },
+    {
+        .name = "events",
+        .operands = "[EVENT]",
+        .most_operands = 1,
+        .summary = "list what went wrong, or show one event's stack and records",
+        .details = "An event is all the records that failed in one way. Given an EVENT, as in E1,\n"
+                   "this shows 20 of its records, or with --json all of them. With --json and\n"
+                   "--follow, each event is an object on its own line.\n",
+        .options = {OPTION_ALL_EVENTS, OPTION_LIMIT, OPTION_FOLLOW, ON_A_RUN},
+        .function = command_events,
+    },
+    {
+        .name = "diff",
+        .summary = "show what a patch would change",
+        .details = "This compares the run's current version with the working files.\n",
+        .options = {OPTION_PARAM, ON_A_RUN},
+        .function = command_diff,
+    },
+    {
+        .name = "patch",
+        .summary = "ship your edits to a run as a new version",
+        .details = "The job and its modules are read again from where the run found them. A patch\n"
+                   "that does not load changes nothing. Finished work is kept unless --redo is\n"
+                   "given. With --retry or --redo, this follows the run and ends as run does.\n",
+        .options = {OPTION_RETRY, OPTION_REDO, OPTION_PARAM, FOLLOWING},
+        .function = command_patch,
+    },
+    {
+        .name = "retry",
+        .operands = "[EVENT]",
+        .most_operands = 1,
+        .summary = "run what is parked again, without changing the code",
+        .details =
+            "Parked records run from their stored copies; --partitions and --from-start read\n"
+            "the input as it now is. This follows the run and ends as run does.\n",
+        .options = {OPTION_PARTITIONS, OPTION_FROM_START, FOLLOWING},
+        .function = command_retry,
+    },
+    {
+        .name = "skip",
+        .operands = "EVENT",
+        .least_operands = 1,
+        .most_operands = 1,
+        .summary = "finish without an event's records",
+        .details =
+            "They are written to a rejects file. This follows the run and ends as run does.\n",
+        .options = {FOLLOWING},
+        .function = command_skip,
+    },
+    {
+        .name = "wait",
+        .summary = "follow a run to its end, or print its result again",
+        .options = {FOLLOWING},
+        .function = command_wait,
+    },
+    {
+        .name = "pause",
+        .summary = "stop work on a run for now",
+        .options = {ON_A_RUN},
+        .function = command_pause,
+    },
+    {
+        .name = "resume",
+        .summary = "go on with a paused, interrupted or failed run",
+        .details = "Finished work is kept. This follows the run and ends as run does.\n",
+        .options = {FOLLOWING},
+        .function = command_resume,
+    },
+    {
+        .name = "cancel",
+        .summary = "end a run for good, without a result",
+        .options = {ON_A_RUN},
+        .function = command_cancel,
+    },
+    {
+        .name = "clean",
+        .summary = "remove a run's folder",
+        .details =
+            "A result written with -o stays. A run whose processes are alive is never removed.\n",
+        .options = {OPTION_ALL_RUNS, OPTION_FORCE, ON_A_RUN},
+        .function = command_clean,
+    },
+    {
+        .name = "help",
+        .operands = "[COMMAND]",
+        .most_operands = 1,
+        .summary = "explain a command",
+        .options = {OPTION_HELP},
+        .function = command_help,
+    },
+    {0},
+};

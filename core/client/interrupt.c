@@ -1,0 +1,59 @@
+#include "core/client/interrupt.h"
+
+#include "core/client/exit_status.h"
+
+#include <signal.h>
+#include <stddef.h>
+#include <unistd.h>
+
+/* SIGTERM and SIGHUP often arrive twice, so a deadline does for them what a second Ctrl-C does. */
+enum { GRACE_SECONDS = 10 };
+
+static volatile sig_atomic_t interrupted, terminated;
+static pid_t catcher;
+
+static void on_request(int number) {
+    /* A forked child, such as the one that loads a job, never looks at the request. */
+    if (getpid() != catcher) _exit(EXIT_INTERRUPTED);
+    if (number == SIGINT) {
+        if (interrupt_is_requested()) _exit(EXIT_INTERRUPTED);
+        interrupted = true;
+    } else if (!terminated) {
+        terminated = true;
+        alarm(GRACE_SECONDS);
+    }
+}
+
+static void on_deadline(int number) {
+    (void)number;
+    _exit(EXIT_INTERRUPTED);
+}
+
+/* Unlike SIG_IGN, a handler is not passed on to the programs that a job runs. */
+static void on_closed_pipe(int number) {
+    (void)number;
+}
+
+static void handle(int number, void (*handler)(int)) {
+    sigaction(number, &(struct sigaction){.sa_handler = handler}, NULL);
+}
+
+void interrupt_catch(void) {
+    catcher = getpid();
+    handle(SIGINT, on_request);
+    handle(SIGTERM, on_request);
+    handle(SIGALRM, on_deadline);
+    handle(SIGPIPE, on_closed_pipe);
+
+    struct sigaction hangup;
+    bool under_nohup = sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler == SIG_IGN;
+    if (!under_nohup) handle(SIGHUP, on_request);
+}
+
+bool interrupt_is_requested(void) {
+    return interrupted || terminated;
+}
+
+void interrupt_clear(void) {
+    interrupted = false;
+}

@@ -1,0 +1,26 @@
+/* Drafts versions from the working files. No run is touched: see ship.h for that. All that these
+ * functions make belongs to `arena`. */
+#pragma once
+
+#include "core/base/run.h"
+
+/* A version that has loaded, and that no run has yet. */
+struct proposal {
+    struct version version;
+    struct slice items; /* See struct run_input. */
+};
+
+/* Each of `overrides` is "name=value". */
+bool proposal_draft_first(const char *job_path, const struct text_list *overrides,
+                          const struct settings *settings, struct arena *arena,
+                          struct proposal *proposal, struct error *err);
+
+/* Reads the job and its modules again. The overrides of `base` hold unless `overrides` replace them
+ * or the job has lost their parameter. */
+bool proposal_draft_next(const struct version *base, const struct text_list *overrides,
+                         const struct settings *settings, struct arena *arena,
+                         struct proposal *proposal, struct error *err);
+
+/* `base` with its files as they now are, less those that cannot be read. Nothing is loaded, so this
+ * can show an edit that does not compile, but must not be shipped. */
+struct version proposal_reread(const struct version *base, struct arena *arena);

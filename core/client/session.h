@@ -1,0 +1,53 @@
+/* What commands share: the run they act on, the connection to its master, and a place for the
+ * present command's memory, report and error. A zeroed session is ready.
+ *
+ * A function that takes a session and returns false has filled `err`. */
+#pragma once
+
+#include "core/client/exit_status.h"
+#include "core/launch/attach.h"
+
+struct session {
+    uint64_t run; /* 0 until a command needs one; then it stays until another is wanted. */
+    struct attachment attachment;
+
+    /* The rest lasts for one command. */
+    const char *wanted_run; /* As given to --run, or NULL. */
+    bool wants_json;
+    struct arena arena;
+    struct buffer report; /* Gathered for session_print() or session_show(). */
+    struct error err;
+    bool has_failed; /* `err` is not about a wrong call. */
+};
+
+void session_end_command(struct session *session);
+void session_close(struct session *session);
+
+/* The run that the command means: the one wanted, else the session's, else the newest. */
+bool session_find_run(struct session *session, const char *home, uint64_t *run);
+/* Connects to the run's master, which is started if need be. Does nothing if already connected. */
+bool session_attach(struct session *session);
+/* Lets the master go, if there is a connection. */
+void session_leave(struct session *session);
+/* Makes the session act on another run; 0 for the newest, as of when one is next needed. */
+void session_switch(struct session *session, uint64_t run);
+
+/* What a hint must add to a command for it to mean this run: " --run 3", or "" if the hint goes to
+ * a terminal and the run is the newest. */
+const char *session_run_option(struct session *session);
+
+/* Each empties `report`: onto standard output, and onto standard error. */
+bool session_print(struct session *session);
+void session_show(struct session *session);
+/* Tells the user something in passing, unless the report is JSON. Nothing if `text` is empty. */
+void session_remark(const struct session *session, const char *text);
+
+/* Marks `err` as a failure of darn or the system. Returns false. */
+static inline bool session_fail(struct session *session) {
+    session->has_failed = true;
+    return false;
+}
+
+/* The two ways for a command to end: reporting `err`, and printing `report`. */
+enum exit_status session_complain(struct session *session);
+enum exit_status session_conclude(struct session *session);

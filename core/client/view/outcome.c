@@ -1,0 +1,196 @@
+#include "core/client/view/outcome.h"
+
+#include "core/base/datum.h"
+#include "core/base/text.h"
+#include "core/client/named_values.h"
+#include "core/client/view/event.h"
+#include "core/client/view/grid.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+enum { EVENT_LIMIT = 5, CROWDED_RECORD_LIMIT = 3, COUNTER_LIMIT = 20, COUNTER_NAME_BYTES = 60 };
+
+static void append_tally(struct buffer *out, uint64_t count, const char *fate) {
+    if (count) buffer_format(out, ", %s %s", text_count(count).text, fate);
+}
+
+static void append_labelled(struct buffer *out, const char *label, const char *text) {
+    if (!*text) return;
+    buffer_format(out, "%s: ", label);
+    text_append_printable(out, slice_of_text(text), false);
+    buffer_append_byte(out, '\n');
+}
+
+/* As in "9,997 records by v1, 3 by v2, 12 filtered". */
+static void append_work(struct buffer *out, const struct scene *scene,
+                        const struct phase_status *phase) {
+    const char *unit = scene_unit(&scene->shape, phase->name);
+    if (scene->status.version == 1 || phase->versions.count == 0) {
+        buffer_append_text(out, text_counted(phase->done, unit).text);
+    } else {
+        LIST_EACH (share, &phase->versions) {
+            bool is_first = share == phase->versions.items;
+            struct short_text amount =
+                is_first ? text_counted(share->done, unit) : text_count(share->done);
+            buffer_format(out, "%s%s by v%" PRIu32, is_first ? "" : ", ", amount.text,
+                          share->version);
+        }
+    }
+    append_tally(out, phase->filtered, "filtered");
+    append_tally(out, phase->skipped, "skipped");
+}
+
+/* A phase after the first gets a line if it dropped something, or if it did not simply carry on
+ * under the version that the one before it ended with. */
+static bool is_worth_a_line(const struct phase_status *phase) {
+    const struct version_share_list *now = &phase->versions, *before = &phase[-1].versions;
+    if (phase->skipped || now->count > 1) return true;
+    return now->count == 1 && before->count > 0 &&
+           now->items[0].version != before->items[before->count - 1].version;
+}
+
+void outcome_append_counters(struct buffer *out, const struct run_status *status, size_t limit) {
+    struct grid grid = {.indent = 2, .aligns_right = {false, true}};
+    struct named_value_list counters = named_values_of(status->counters, &grid.arena);
+    for (size_t index = 0; index < MIN(counters.count, limit); index++) {
+        int64_t total = datum_of(counters.items[index].value.bytes).integer;
+        grid_add_row(&grid);
+        grid_add_excerpt(&grid, slice_of_text(counters.items[index].name), COUNTER_NAME_BYTES);
+        grid_add(&grid, "%s%s", total < 0 ? "-" : "",
+                 text_count(total < 0 ? -(uint64_t)total : (uint64_t)total).text);
+    }
+    if (counters.count) buffer_append_text(out, "counters:\n");
+    grid_finish(&grid, out);
+    if (counters.count <= limit) return;
+    buffer_format(out, "  and %s more, which 'darn status' lists\n",
+                  text_count(counters.count - limit).text);
+}
+
+static void append_summary(struct buffer *out, const struct scene *scene, const char *run_option) {
+    const struct run_status *status = &scene->status;
+    LIST_EACH (phase, &status->phases) {
+        bool is_first = phase == status->phases.items;
+        if (!is_first && !is_worth_a_line(phase)) continue;
+        buffer_format(out, "%s: ", is_first ? status->state : phase->name);
+        append_work(out, scene, phase);
+        buffer_append_byte(out, '\n');
+    }
+    append_labelled(out, "result", status->output);
+    append_labelled(out, "rejects", status->rejects);
+    outcome_append_counters(out, status, COUNTER_LIMIT);
+    if (status->printed_bytes == 0) return;
+    buffer_format(out, "the job printed %s; 'darn logs%s' shows it\n",
+                  text_bytes(status->printed_bytes).text, run_option);
+}
+
+static void append_standstill(struct buffer *out, const struct scene *scene) {
+    const struct phase_status *phase = scene_current_phase(&scene->status);
+    scene_append_state(out, &scene->status);
+    if (phase) {
+        const char *unit = scene_unit(&scene->shape, phase->name);
+        buffer_format(out, ": %s done", text_counted(phase->done, unit).text);
+        append_tally(out, phase->filtered, "filtered");
+        append_tally(out, phase->skipped, "skipped");
+        append_tally(out, phase->parked, "parked");
+        append_tally(out, phase->parked_tasks,
+                     phase->parked_tasks == 1 ? "task parked" : "tasks parked");
+    }
+    buffer_append_byte(out, '\n');
+    if (!scene->status.failure[0]) return;
+    text_append_printable(out, slice_of_text(scene->status.failure), true);
+    buffer_append_byte(out, '\n');
+}
+
+static void append_events(struct buffer *out, const struct scene *scene, const char *run_option) {
+    size_t count = scene->events.count;
+    if (count) buffer_append_byte(out, '\n');
+    for (size_t index = 0; index < MIN(count, EVENT_LIMIT); index++) {
+        event_append_brief(out, &scene->shape, &scene->events.items[index],
+                           count == 1 ? SCENE_RECORD_LIMIT : CROWDED_RECORD_LIMIT);
+    }
+    if (count <= EVENT_LIMIT) return;
+    buffer_format(out, "and %s, which 'darn events%s' lists\n",
+                  text_counted(count - EVENT_LIMIT, "more event").text, run_option);
+}
+
+struct hints {
+    struct grid grid;
+    const char *run_option;
+};
+
+/* Begins a row. The caller adds what the command does. */
+static struct grid *add_hint(struct hints *hints, const char *command, const char *argument) {
+    grid_add_row(&hints->grid);
+    grid_add(&hints->grid, "darn %s%s%s%s", command, *argument ? " " : "", argument,
+             hints->run_option);
+    return &hints->grid;
+}
+
+static bool is_about_input(const struct event_status *event) {
+    return strcmp(event->kind, halt_kind_name(HALT_INPUT)) == 0;
+}
+
+static void hint_at_patch(struct hints *hints, const struct scene *scene) {
+    struct event_status total = {.phase = scene->events.items[0].phase};
+    LIST_EACH (event, &scene->events) {
+        total.count += event->count;
+        total.tasks += event->tasks;
+    }
+    struct buffer amount = {0};
+    event_append_amount(&amount, &scene->shape, &total);
+    bool is_one = total.count + total.tasks == 1;
+    grid_add(add_hint(hints, "patch", "--retry"), "ship your edit and run the %s again",
+             buffer_text(&amount) + (is_one ? strlen("1 ") : 0));
+    buffer_free(&amount);
+}
+
+static void hint_at_repairs(struct hints *hints, const struct scene *scene) {
+    const struct event_status *in_code = NULL, *in_input = NULL, *skippable = NULL;
+    bool may_pass_unchanged = false;
+    LIST_EACH (event, &scene->events) {
+        if (!in_input && is_about_input(event)) in_input = event;
+        if (!in_code && !is_about_input(event)) in_code = event;
+        if (!skippable && event->count) skippable = event;
+        may_pass_unchanged |= event->tasks || strcmp(event->kind, halt_kind_name(HALT_ERROR)) != 0;
+    }
+    if (in_code && in_code->stack.count > 1) {
+        grid_add(add_hint(hints, "events", in_code->id), "see its stack");
+    }
+    if (in_code) hint_at_patch(hints, scene);
+    if (in_input) {
+        grid_add(add_hint(hints, "retry", ""), "go on, once you have restored the file");
+        grid_add(add_hint(hints, "retry", "--partitions"), "read the file as it now is");
+    } else if (may_pass_unchanged) {
+        grid_add(add_hint(hints, "retry", ""), "try again with the same code");
+    }
+    if (!skippable) return;
+    const char *those = skippable->count == 1 ? "it" : "them";
+    if (scene->events.count > 1) those = "what that event has parked";
+    grid_add(add_hint(hints, "skip", skippable->id), "finish without %s", those);
+}
+
+void outcome_append_hints(struct buffer *out, const struct scene *scene, const char *run_option) {
+    const struct run_status *status = &scene->status;
+    if (state_is_final(status)) return;
+    struct hints hints = {.run_option = run_option};
+    if (scene->events.count) hint_at_repairs(&hints, scene);
+    if (state_is(status, STATE_PAUSED) || state_is(status, STATE_INTERRUPTED)) {
+        grid_add(add_hint(&hints, "resume", ""), "go on from here");
+    } else if (state_is(status, STATE_FAILED) && scene->events.count == 0) {
+        grid_add(add_hint(&hints, "resume", ""), "go on from here, once the cause is gone");
+    }
+    if (hints.grid.rows.count) buffer_append_byte(out, '\n');
+    grid_finish(&hints.grid, out);
+}
+
+void outcome_append(struct buffer *out, const struct scene *scene, const char *run_option) {
+    if (state_is(&scene->status, STATE_DONE)) {
+        append_summary(out, scene, run_option);
+        return;
+    }
+    append_standstill(out, scene);
+    if (state_is_final(&scene->status)) return;
+    append_events(out, scene, run_option);
+    outcome_append_hints(out, scene, run_option);
+}

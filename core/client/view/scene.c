@@ -1,0 +1,34 @@
+#include "core/client/view/scene.h"
+
+#include "core/base/json.h"
+#include "core/base/run.h"
+
+const struct phase_status *scene_current_phase(const struct run_status *status) {
+    LIST_EACH (phase, &status->phases) {
+        if (strcmp(phase->name, status->phase) == 0) return phase;
+    }
+    return NULL;
+}
+
+const char *scene_unit(const struct job_shape *shape, const char *phase) {
+    if (strcmp(phase, phase_name(PHASE_FINISH)) == 0) return "call";
+    if (strcmp(phase, phase_name(PHASE_REDUCE)) != 0) return "record";
+    return shape->reducer == REDUCE_PARTITION ? "partition" : "key";
+}
+
+void scene_append_state(struct buffer *out, const struct run_status *status) {
+    buffer_append_text(out, status->state);
+    if (status->phase[0] && !state_is(status, STATE_DONE))
+        buffer_format(out, " in %s", status->phase);
+}
+
+void scene_append_json(struct buffer *out, const struct scene *scene) {
+    json_append_struct(out, &run_status_schema, &scene->status);
+    out->size -= strlen("}");
+    buffer_append_text(out, ",\"events\":[");
+    LIST_EACH (event, &scene->events) {
+        if (event != scene->events.items) buffer_append_byte(out, ',');
+        json_append_struct(out, &event_status_schema, event);
+    }
+    buffer_append_text(out, "]}\n");
+}

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/client/view/scene.h"
+
+DEFINE_LIST(run_status_list, struct run_status);
+
+/* `now_ms` is the wall clock. */
+void status_append(struct buffer *out, const struct scene *scene, uint64_t now_ms);
+/* One row for each run, under a header. */
+void status_append_runs(struct buffer *out, const struct run_status_list *runs);

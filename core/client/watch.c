@@ -1,0 +1,110 @@
+#include "core/client/watch.h"
+
+#include "core/base/clock.h"
+#include "core/client/ask.h"
+#include "core/client/console.h"
+#include "core/client/interrupt.h"
+#include "core/client/quantity.h"
+#include "core/client/view/event.h"
+#include "core/client/view/gauge.h"
+
+/* A run that ends sooner than one of these delays says it all in its last report. */
+enum { BAR_DELAY_MS = 400, EVENT_DELAY_MS = 3000, PLAIN_LINE_SPACING_MS = 5000 };
+enum { ANNOUNCEMENT_LIMIT = 5 };
+
+struct watch {
+    struct session *session;
+    struct arena status_arena;
+    struct scene scene; /* Without events. */
+    struct gauge gauge;
+    uint64_t started_ms, last_line_ms;
+    bool shows_bar, was_paused;
+    uint64_t event_revision;
+    uint32_t last_announced;
+    unsigned announcements;
+};
+
+static void erase_bar(struct watch *watch) {
+    if (watch->shows_bar) console_redraw((struct slice){0});
+    watch->shows_bar = false;
+}
+
+static void show_progress(struct watch *watch, uint64_t now_ms) {
+    size_t width = console_width();
+    bool is_due = width ? now_ms - watch->started_ms >= BAR_DELAY_MS
+                        : now_ms - watch->last_line_ms >= PLAIN_LINE_SPACING_MS;
+    if (!is_due) return;
+    struct buffer line = {0};
+    gauge_append(&line, &watch->gauge, &watch->scene, width);
+    if (width) {
+        console_redraw(buffer_slice(&line));
+    } else {
+        console_say("%s", buffer_text(&line));
+    }
+    buffer_free(&line);
+    watch->shows_bar = width > 0;
+    watch->last_line_ms = now_ms;
+}
+
+static void announce(struct watch *watch, const struct event_status *event) {
+    uint32_t number;
+    if (!quantity_read_event(event->id, &number) || number <= watch->last_announced) return;
+    if (watch->announcements == ANNOUNCEMENT_LIMIT) return;
+    watch->last_announced = number;
+    watch->announcements++;
+    erase_bar(watch);
+    event_append_headline(&watch->session->report, &watch->scene.shape, event);
+    session_show(watch->session);
+    if (watch->announcements > 1) return;
+    console_say("the run goes on; 'darn events %s%s' in another terminal shows more", event->id,
+                session_run_option(watch->session));
+}
+
+static bool announce_new_events(struct watch *watch) {
+    if (watch->scene.status.event_revision == watch->event_revision) return true;
+    watch->event_revision = watch->scene.status.event_revision;
+    struct event_status_list events;
+    if (!ask_events(watch->session, &(struct events_request){0}, &watch->status_arena, &events)) {
+        return false;
+    }
+    LIST_EACH (event, &events) announce(watch, event);
+    return true;
+}
+
+static bool inform(struct watch *watch) {
+    uint64_t now_ms = clock_steady_ms();
+    bool is_paused = state_is(&watch->scene.status, STATE_PAUSED);
+    gauge_observe(&watch->gauge, &watch->scene.status, now_ms);
+    if (is_paused && !watch->was_paused) {
+        erase_bar(watch);
+        console_say("paused; waiting for 'darn resume%s'", session_run_option(watch->session));
+    }
+    watch->was_paused = is_paused;
+    if (is_paused) return true;
+    if (now_ms - watch->started_ms >= EVENT_DELAY_MS && !announce_new_events(watch)) return false;
+    show_progress(watch, now_ms);
+    return true;
+}
+
+static bool keep_watch(struct watch *watch) {
+    struct session *session = watch->session;
+    struct run_status *status = &watch->scene.status;
+    struct version version;
+    if (!ask_version(session, 0, &version) || !ask_status(session, status)) return false;
+    watch->scene.shape = version.shape;
+    while (state_is_underway(status) && !interrupt_is_requested()) {
+        if (!session->wants_json && !inform(watch)) return false;
+        if (!ask_next_status(session, &watch->status_arena, status)) return false;
+    }
+    return true;
+}
+
+bool watch_run(struct session *session, struct run_status *status) {
+    uint64_t now_ms = clock_steady_ms();
+    struct watch watch = {.session = session, .started_ms = now_ms, .last_line_ms = now_ms};
+    bool watched = keep_watch(&watch);
+    erase_bar(&watch);
+    if (watched) schema_copy(&run_status_schema, &watch.scene.status, &session->arena, status);
+    arena_free(&watch.status_arena);
+    return watched;
+}

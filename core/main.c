@@ -1,0 +1,29 @@
+#include "core/client/dispatch.h"
+#include "core/client/interrupt.h"
+#include "core/node/node.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+/* Otherwise a socket or store could take a closed stream's number, and be written to as that
+ * stream. Opened for reading, a closed standard output still fails when written. */
+static void occupy_standard_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0) return;
+    }
+}
+
+int main(int argument_count, char **arguments) {
+    occupy_standard_streams();
+    if (argument_count > 1 && strcmp(arguments[1], "node") == 0) {
+        return node_main(argument_count - 2, arguments + 2);
+    }
+
+    interrupt_catch();
+    struct session session = {0};
+    struct text_list words = {.items = (const char **)arguments + 1,
+                              .count = argument_count > 1 ? (size_t)argument_count - 1 : 0};
+    enum exit_status status = dispatch_command(&session, &words);
+    session_close(&session);
+    return (int)status;
+}
