@@ -77,7 +77,8 @@ bool host_stop(struct host *host);
 const struct halt *host_halt(const struct host *host);
 
 /* Folds `count` MessagePack values from the left with the job's combiner, appending the result to
- * `out`. False, with `out` unchanged, if that fails in any way. May be called from record_done(). */
+ * `out`. False, with `out` unchanged, if that fails in any way. May be called from record_done().
+ */
 bool host_fold(struct host *host, const struct slice *values, size_t count, struct buffer *out);
 
 /* Appends the totals of darn.count() over the records that were done. The names are copied. */

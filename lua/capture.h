@@ -1,0 +1,37 @@
+/* Makes a halt out of a failure while its stack still exists. Unwinding can fail again, in a
+ * __close handler for one, so the first capture stands until the next call into job code. */
+#pragma once
+
+#include "core/base/buffer.h"
+#include "lua/trace.h"
+
+struct host;
+
+struct capture {
+    bool is_taken;
+    struct halt halt;
+    struct buffer message;
+    struct trace trace;
+
+    /* The last error that ended a coroutine, in case its resumer raises it again. */
+    struct trace coroutine;
+    uint64_t coroutine_record;
+    uint64_t coroutine_cause;
+
+    /* Where the allocator last refused a block: Lua calls no handler for that error. */
+    struct trace refusal;
+};
+
+void capture_free(struct capture *capture);
+
+/* The message handler for every protected call into job code. It passes the error on as it is. */
+int capture_handler(lua_State *L);
+/* Captures the running stack with a message of darn's own. */
+void capture_halt(struct host *host, enum halt_kind kind, const char *message);
+/* The same for a heap that has passed either cap. */
+void capture_memory(struct host *host);
+
+/* Notes the frames of `thread`, which has just died of the error on top of `L`. [-0, +0, m] */
+void capture_note_coroutine(lua_State *L, lua_State *thread);
+/* Notes the running stack, from inside the allocator. */
+void capture_note_refusal(struct host *host);

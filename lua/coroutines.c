@@ -1,0 +1,54 @@
+#include "lua/coroutines.h"
+
+#include "lua/state.h"
+
+static bool has_failed(lua_State *thread) {
+    return lua_status(thread) != LUA_OK && lua_status(thread) != LUA_YIELD;
+}
+
+/* Runs a stock function that does not raise, given that argument 1 is `thread`. */
+static int run_on(lua_State *L, lua_State *thread, enum stock_function which) {
+    int depth = hook_enter_thread(L, thread);
+    int count = host_run_stock(L, which);
+    hook_leave_thread(L, depth);
+    return count;
+}
+
+int coroutines_resume(lua_State *L) {
+    lua_State *thread = lua_tothread(L, 1);
+    if (!thread || has_failed(thread)) return host_run_stock(L, STOCK_RESUME);
+    int count = run_on(L, thread, STOCK_RESUME);
+    if (has_failed(thread)) capture_note_coroutine(L, thread);
+    return count;
+}
+
+int coroutines_close(lua_State *L) {
+    lua_State *thread = lua_tothread(L, 1);
+    /* Any other has no variables to close, or cannot be closed. */
+    bool may_run_code = thread && lua_status(thread) != LUA_OK;
+    return may_run_code ? run_on(L, thread, STOCK_CLOSE) : host_run_stock(L, STOCK_CLOSE);
+}
+
+static int resume_wrapped(lua_State *L) {
+    lua_pushvalue(L, lua_upvalueindex(1));
+    lua_insert(L, 1);
+    int count = coroutines_resume(L);
+    if (lua_toboolean(L, -count)) return count - 1;
+    int status = lua_status(lua_tothread(L, 1));
+    if (has_failed(lua_tothread(L, 1))) coroutines_close(L);
+    if (status != LUA_ERRMEM && lua_type(L, -1) == LUA_TSTRING) {
+        luaL_where(L, 1);
+        lua_insert(L, -2);
+        lua_concat(L, 2);
+    }
+    return lua_error(L);
+}
+
+int coroutines_wrap(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TFUNCTION);
+    lua_State *thread = lua_newthread(L);
+    lua_pushvalue(L, 1);
+    lua_xmove(L, thread, 1);
+    lua_pushcclosure(L, resume_wrapped, 1);
+    return 1;
+}

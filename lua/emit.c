@@ -1,0 +1,123 @@
+#include "lua/emit.h"
+
+#include "core/base/key.h"
+#include "lua/keys.h"
+#include "lua/state.h"
+
+#include <math.h>
+
+enum emit_rule emit_rule_of_map(const struct job_shape *shape) {
+    if (shape->combiner == COMBINE_FUNCTION) return EMIT_KEYED;
+    if (shape->combiner != COMBINE_NONE) return EMIT_KEYED_NUMBERS;
+    return shape->reducer == REDUCE_KEYS ? EMIT_KEYED : EMIT_ANYTHING;
+}
+
+void emit_require_record(lua_State *L, const char *caller) {
+    const struct host *host = host_of(L);
+    if (host->emit_rule != EMIT_NOTHING) return;
+    luaL_error(L, "%s: called outside a record, during %s; call it from map, reduce or finish",
+               caller, site_name(host->site));
+}
+
+static int refuse_non_number(lua_State *L, int index, const char *caller) {
+    const char *found = stack_kind(L, index);
+    const char *advice = "emit a number, or combine with a function";
+    switch (lua_type(L, index)) {
+    case LUA_TSTRING: advice = "convert it with tonumber"; break;
+    case LUA_TNIL: advice = "test for a missing or malformed number first"; break;
+    case LUA_TNUMBER:
+        found = "NaN";
+        advice = "look for a 0/0 before it";
+        break;
+    default: break;
+    }
+    return luaL_error(L, "%s: combine = \"%s\" needs a number, but the value is %s; %s", caller,
+                      job_combiner_name(host_of(L)->version->shape.combiner), found, advice);
+}
+
+static void read_other_value(lua_State *L, int index, const char *caller, struct datum *value) {
+    struct host *host = host_of(L);
+    bool needs_number = host->emit_rule == EMIT_KEYED_NUMBERS;
+    if (lua_type(L, index) == LUA_TNUMBER) {
+        *value = (struct datum){.kind = DATUM_FLOAT, .real = lua_tonumber(L, index)};
+        if (needs_number && isnan(value->real)) refuse_non_number(L, index, caller);
+        return;
+    }
+    if (needs_number) refuse_non_number(L, index, caller);
+    host->value.size = 0;
+    if (!value_pack(&host->codec, L, index, "the value", &host->value, &host->error)) {
+        luaL_error(L, "%s: %s", caller, host->error.message);
+    }
+    *value = (struct datum){.kind = DATUM_PACKED, .packed = buffer_slice(&host->value)};
+}
+
+/* The datum lasts until the next is read. [-0, +0, v] */
+static inline void read_value(lua_State *L, int index, const char *caller, struct datum *value) {
+    if (lua_isinteger(L, index)) {
+        value->kind = DATUM_INTEGER;
+        value->integer = lua_tointeger(L, index);
+    } else {
+        read_other_value(L, index, caller, value);
+    }
+}
+
+static int deliver(lua_State *L, struct slice key, int index, const char *caller) {
+    struct driver *driver = host_of(L)->driver;
+    struct datum value;
+    read_value(L, index, caller, &value);
+    return driver->emit(driver, key, &value) ? 0 : hook_doom(L, DOOM_SILENT);
+}
+
+static int emit_without_string_key(lua_State *L) {
+    static const char absent = KEY_ABSENT;
+    struct host *host = host_of(L);
+    int count = lua_gettop(L);
+    emit_require_record(L, "emit");
+    if (count > 2) {
+        return luaL_error(L,
+                          "emit: got %d arguments, but takes a key and one value; put several "
+                          "values in a table, or a call with several results in parentheses",
+                          count);
+    }
+    if (count == 2) {
+        host->key.size = 0;
+        if (!key_from_lua(L, 1, &host->key, &host->error)) {
+            return luaL_error(L, "emit: %s", host->error.message);
+        }
+        return deliver(L, buffer_slice(&host->key), 2, "emit");
+    }
+    if (host->emit_rule != EMIT_ANYTHING) {
+        return luaL_error(L, "emit: this job groups by key, so map must call emit(key, value)");
+    }
+    return deliver(L, (struct slice){&absent, 1}, 1, "emit");
+}
+
+int emit_pair(lua_State *L) {
+    struct host *host = host_of(L);
+    if (host->emit_rule == EMIT_NOTHING || lua_gettop(L) != 2 || lua_type(L, 1) != LUA_TSTRING) {
+        return emit_without_string_key(L);
+    }
+    struct slice key = stack_slice(L, 1);
+    struct datum value;
+    read_value(L, 2, "emit", &value);
+    return host->driver->emit_strings(host->driver, &key, 1, &value) ? 0
+                                                                     : hook_doom(L, DOOM_SILENT);
+}
+
+void emit_each_field(lua_State *L, struct field_cutter *cutter, int index) {
+    emit_require_record(L, "darn.emit_fields");
+    struct driver *driver = host_of(L)->driver;
+    struct datum value;
+    read_value(L, index, "darn.emit_fields", &value);
+    while (!cutter->is_finished) {
+        struct slice fields[FIELD_BATCH];
+        size_t count = fields_cut(cutter, fields);
+        if (count && !driver->emit_strings(driver, fields, count, &value)) {
+            hook_doom(L, DOOM_SILENT);
+        }
+    }
+}
+
+void emit_combined(lua_State *L, struct slice key, int index) {
+    deliver(L, key, index, "combine");
+}

@@ -1,0 +1,89 @@
+#include "lua/hook.h"
+
+#include "core/base/memory.h"
+#include "lua/state.h"
+
+#include <stdio.h>
+
+static void arm_if_wanted(struct host *host) {
+    if (host_wants_hook(host)) hook_arm(host);
+}
+
+static void dispatch(lua_State *L, lua_Debug *event) {
+    (void)event;
+    hook_check(L);
+    lua_sethook(L, NULL, 0, 0);
+    arm_if_wanted(host_of(L)); /* A signal may have come since the check. */
+}
+
+void hook_arm(struct host *host) {
+    lua_sethook(host->hook.threads[host->hook.depth], dispatch, LUA_MASKCOUNT, 1);
+}
+
+static void on_pressure(struct heap *heap, bool stack_is_readable) {
+    struct host *host = CONTAINER_OF(heap, struct host, heap);
+    trace_clear(&host->capture.refusal);
+    if (stack_is_readable) capture_note_refusal(host);
+    hook_arm(host);
+}
+
+void hook_init(struct host *host) {
+    host->hook.threads[0] = host->L;
+    host->heap.on_pressure = on_pressure;
+}
+
+int hook_doom(lua_State *L, enum doom doom) {
+    struct host *host = host_of(L);
+    if (host->hook.doom == DOOM_NONE) host->hook.doom = doom;
+    hook_arm(host);
+    lua_pushliteral(L, "stopped by darn");
+    return lua_error(L);
+}
+
+static bool collect_to_fit(lua_State *L, struct heap *heap) {
+    /* An object with a finalizer is freed only by the collection after the one that finds it. */
+    for (int pass = 0; pass < 2 && heap->pressure != HEAP_REFUSED; pass++) {
+        lua_gc(L, LUA_GCCOLLECT);
+        if (heap_is_within_cap(heap)) return true;
+    }
+    return false;
+}
+
+static void capture_timeout(struct host *host) {
+    char message[160];
+    snprintf(message, sizeof message,
+             "timed out after %.10gs; look for an endless loop, or raise --timeout",
+             (double)host->settings->timeout_ms / 1000);
+    capture_halt(host, HALT_TIMEOUT, message);
+}
+
+void hook_check(lua_State *L) {
+    struct host *host = host_of(L);
+    if (host->hook.doom != DOOM_NONE) hook_doom(L, host->hook.doom);
+    if (host->hook.interruption == INTERRUPT_ABANDON) hook_doom(L, DOOM_SILENT);
+    if (host->hook.interruption == INTERRUPT_TIMEOUT) {
+        capture_timeout(host);
+        hook_doom(L, DOOM_HALT);
+    }
+    if (host->heap.pressure != HEAP_CALM && !collect_to_fit(L, &host->heap)) {
+        host->is_spoiled = true;
+        capture_memory(host);
+        hook_doom(L, DOOM_HALT);
+    }
+}
+
+int hook_enter_thread(lua_State *L, lua_State *thread) {
+    struct host *host = host_of(L);
+    int depth = host->hook.depth;
+    if (depth + 1 == HOOK_THREAD_LIMIT) luaL_error(L, "C stack overflow");
+    host->hook.threads[depth + 1] = thread;
+    host->hook.depth = depth + 1;
+    arm_if_wanted(host);
+    return depth;
+}
+
+void hook_leave_thread(lua_State *L, int depth) {
+    struct host *host = host_of(L);
+    host->hook.depth = depth;
+    arm_if_wanted(host);
+}

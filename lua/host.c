@@ -1,0 +1,228 @@
+#include "lua/host.h"
+
+#include "core/base/memory.h"
+#include "lua/call.h"
+#include "lua/hash_seed.h"
+#include "lua/keys.h"
+#include "lua/library.h"
+#include "lua/params.h"
+
+#include <stdio.h>
+
+static int open_libraries(lua_State *L) {
+    standard_open(L);
+    luaL_requiref(L, "darn", library_open, false);
+    return 0;
+}
+
+struct host *host_create(const struct version *version, const struct settings *settings,
+                         size_t heap_bytes) {
+    struct host *host = memory_zeroed(1, sizeof *host);
+    host->version = version;
+    host->settings = settings;
+    heap_init(&host->heap, heap_bytes);
+    lua_State *L = host->L = hash_seed_new_state(heap_allocate, &host->heap);
+    if (!L) memory_exhausted(host->heap.refused_bytes);
+    *(struct host **)lua_getextraspace(L) = host;
+    hook_init(host);
+    lua_gc(L, LUA_GCSTOP); /* The libraries leave little garbage. */
+    lua_pushcfunction(L, open_libraries);
+    if (lua_pcall(L, 0, 0, 0) != LUA_OK) memory_exhausted(host->heap.refused_bytes);
+    lua_gc(L, LUA_GCRESTART);
+    heap_set_cap(&host->heap, heap_bytes);
+    host->codec.limit_bytes = host->heap.hard_cap_bytes;
+    return host;
+}
+
+void host_free(struct host *host) {
+    if (!host) return;
+    host->site = SITE_TEARDOWN;
+    host->heap.on_pressure = NULL;
+    lua_close(host->L);
+    standard_close(host);
+    heap_free(&host->heap);
+    capture_free(&host->capture);
+    counters_free(&host->counters);
+    value_codec_free(&host->codec);
+    buffer_free(&host->key);
+    buffer_free(&host->value);
+    buffer_free(&host->key_text);
+    free(host);
+}
+
+static void load(lua_State *L, void *context) {
+    (void)context;
+    const struct job_shape *expected = &host_of(L)->version->shape;
+    const struct job *job = &host_of(L)->job;
+    params_fill(L);
+    job_load(L);
+    if (job->combiner != expected->combiner || job->reducer != expected->reducer ||
+        job_has_function(job, SITE_FINISH) != expected->has_finish) {
+        luaL_error(L, "the job's combine, reduce or finish is not what it was when the job was "
+                      "submitted; let them depend only on darn.params");
+    }
+}
+
+static void call_site_function(lua_State *L, void *context) {
+    (void)context;
+    host_push_function(L, host_of(L)->site);
+    lua_call(L, 0, 0);
+}
+
+static bool call_if_defined(struct host *host, enum site site) {
+    return !job_has_function(&host->job, site) || call_once(host, site, call_site_function, NULL);
+}
+
+bool host_start(struct host *host) {
+    return call_once(host, SITE_LOAD, load, NULL) && call_if_defined(host, SITE_SETUP);
+}
+
+bool host_stop(struct host *host) {
+    bool is_stopped = call_if_defined(host, SITE_TEARDOWN);
+    fflush(stdout);
+    return is_stopped;
+}
+
+const struct halt *host_halt(const struct host *host) {
+    return host->capture.is_taken ? &host->capture.halt : NULL;
+}
+
+bool host_is_spoiled(const struct host *host) {
+    return host->is_spoiled;
+}
+
+/* Calls the function and the arguments on top, with `emit` as one more. [-(count+1), +0, e] */
+static inline void call_with_emit(lua_State *L, int count) {
+    lua_pushcfunction(L, emit_pair);
+    lua_call(L, count + 1, 1);
+    /* False passes, as `return wanted and emit(...)` gives that. */
+    if (lua_toboolean(L, -1)) {
+        const struct host *host = host_of(L);
+        luaL_error(L, "%s returned %s, which darn would drop; pass results to emit instead",
+                   host->job.functions[host->site].name, stack_kind(L, -1));
+    }
+    lua_pop(L, 1);
+}
+
+static void run_map(lua_State *L, const struct record *record) {
+    host_push_function(L, SITE_MAP);
+    if (record->kind == RECORD_TEXT) {
+        stack_push_slice(L, record->bytes);
+    } else if (record->kind == RECORD_INTEGER) {
+        lua_pushinteger(L, record->integer);
+    } else {
+        value_push(&host_of(L)->codec, L, record->bytes);
+    }
+    call_with_emit(L, 1);
+}
+
+static void run_key(lua_State *L, struct slice key) {
+    struct host *host = host_of(L);
+    bool combines = host->job.combiner == COMBINE_FUNCTION;
+    if (host->job.reducer == REDUCE_NONE) {
+        stream_emit_values(L, key, combines);
+        return;
+    }
+    host_push_function(L, SITE_REDUCE);
+    key_push(L, key, &host->key_text);
+    stream_push_values(L, combines);
+    call_with_emit(L, 2);
+}
+
+static void run_items(lua_State *L) {
+    const struct host *host = host_of(L);
+    host_push_function(L, host->site);
+    stream_push_items(L, host->site == SITE_REDUCE && host->job.combiner == COMBINE_FUNCTION);
+    call_with_emit(L, 1);
+}
+
+static enum site site_of(enum record_kind kind) {
+    if (kind == RECORD_RESULTS) return SITE_FINISH;
+    return kind == RECORD_KEY || kind == RECORD_PARTITION ? SITE_REDUCE : SITE_MAP;
+}
+
+static void close_record(struct host *host) {
+    host->record = 0;
+    host->emit_rule = EMIT_NOTHING;
+}
+
+/* All records run under one protected call, which only a failure ends. */
+static void run_records(lua_State *L, void *context) {
+    struct host *host = host_of(L);
+    struct driver *driver = context;
+    enum emit_rule map_rule = emit_rule_of_map(&host->version->shape);
+    struct record record;
+    while (driver->next_record(driver, &record)) {
+        enum site site = site_of(record.kind);
+        host->record = ++host->records_begun;
+        host->emit_rule = site == SITE_MAP ? map_rule : EMIT_ANYTHING;
+        call_begin(host, site);
+        if (site == SITE_MAP) {
+            run_map(L, &record);
+        } else if (record.kind == RECORD_KEY) {
+            run_key(L, record.bytes);
+        } else {
+            run_items(L);
+        }
+        call_end(host);
+        close_record(host);
+        if (host->counters.touched.count > 0) counters_commit(&host->counters);
+        driver->record_done(driver);
+    }
+}
+
+void host_run(struct host *host, struct driver *driver) {
+    host->driver = driver;
+    while (!host->is_spoiled && !call_protected(host, run_records, driver)) {
+        if (!host->record) {
+            host->is_spoiled = true; /* Lua could not even make room for the call. */
+            break;
+        }
+        close_record(host);
+        counters_roll_back(&host->counters);
+        driver->record_failed(driver, host_halt(host));
+    }
+    host->driver = NULL;
+}
+
+struct fold {
+    const struct slice *values;
+    size_t count;
+    struct buffer *out;
+};
+
+static void fold_values(lua_State *L, void *context) {
+    const struct fold *fold = context;
+    struct host *host = host_of(L);
+    for (size_t i = 0; i < fold->count; i++) {
+        value_push(&host->codec, L, fold->values[i]);
+        if (i > 0) stream_combine(L);
+    }
+    if (!value_pack(&host->codec, L, 1, "the value", fold->out, &host->error)) {
+        luaL_error(L, "combine: %s", host->error.message);
+    }
+}
+
+bool host_fold(struct host *host, const struct slice *values, size_t count, struct buffer *out) {
+    if (host->is_spoiled) return false;
+    size_t start = out->size;
+    if (call_once(host, SITE_COMBINE, fold_values, &(struct fold){values, count, out})) return true;
+    out->size = start;
+    /* Memory that a fold took is garbage now, and there is no record to blame for it. */
+    if (host->is_spoiled) {
+        host->is_spoiled = false;
+        lua_gc(host->L, LUA_GCCOLLECT);
+        heap_set_cap(&host->heap, host->heap.soft_cap_bytes);
+    }
+    return false;
+}
+
+void host_counters(const struct host *host, struct arena *arena, struct counter_list *counters) {
+    counters_report(&host->counters, arena, counters);
+}
+
+void host_interrupt(struct host *host, enum interruption reason) {
+    if (!host->hook.is_in_job_code) return;
+    if (!host->hook.interruption) host->hook.interruption = reason;
+    hook_arm(host);
+}

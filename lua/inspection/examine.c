@@ -1,0 +1,90 @@
+#include "lua/inspection/examine.h"
+
+#include "lua/call.h"
+#include "lua/inspection/gather.h"
+#include "lua/inspection/shape.h"
+#include "lua/params.h"
+
+#include <sys/time.h>
+
+struct examination {
+    struct gatherer gatherer;
+    const struct settings *settings;
+    struct buffer *items;
+    struct buffer params;
+    struct buffer first_miss;
+    bool needs_second_load;
+};
+
+static struct host *volatile timed_host;
+
+static void on_alarm(int signal_number) {
+    (void)signal_number;
+    if (timed_host) host_interrupt(timed_host, INTERRUPT_TIMEOUT);
+}
+
+/* 0 stops the timer. */
+static void set_timer(struct host *host, uint64_t timeout_ms) {
+    struct timeval delay = {(time_t)(timeout_ms / 1000), (suseconds_t)(timeout_ms % 1000 * 1000)};
+    timed_host = host;
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = delay}, NULL);
+}
+
+/* [-0, +0, v] */
+static void describe(lua_State *L, struct examination *examination) {
+    struct gatherer *gatherer = &examination->gatherer;
+    gather_named_modules(gatherer, L);
+    shape_read(L, gatherer->arena, &gatherer->version->shape, examination->items);
+}
+
+static void load_without_params(lua_State *L, void *context) {
+    struct examination *examination = context;
+    gather_named_modules(&examination->gatherer, L);
+    params_start_guessing(L, &examination->first_miss);
+    job_load(L);
+    bool has_missed = examination->first_miss.size > 0;
+    examination->first_miss.size = 0; /* The load survived it, and the next will judge it. */
+    lua_getfield(L, -1, "params");
+    examination->needs_second_load = params_resolve(L, &examination->params) || has_missed;
+    lua_pop(L, 1);
+    if (!examination->needs_second_load) describe(L, examination);
+}
+
+static void load_with_params(lua_State *L, void *context) {
+    params_fill(L);
+    job_load(L);
+    describe(L, context);
+}
+
+static bool load(struct examination *examination, call_body *body, struct error *err) {
+    const struct settings *settings = examination->settings;
+    size_t heap_bytes = settings->memory_bytes ? settings->memory_bytes : SIZE_MAX;
+    struct host *host = host_create(examination->gatherer.version, settings, heap_bytes);
+    host->finder = &examination->gatherer.finder;
+    set_timer(host, settings->timeout_ms);
+    bool is_loaded = call_once(host, SITE_LOAD, body, examination);
+    set_timer(NULL, 0);
+    if (!is_loaded) {
+        const struct halt *halt = host_halt(host);
+        bool is_miss = examination->first_miss.size > 0 && halt->kind == HALT_ERROR;
+        struct slice message = is_miss ? buffer_slice(&examination->first_miss) : halt->message;
+        error_format(err, "%.*s", (int)message.size, message.data);
+    }
+    host_free(host);
+    return is_loaded;
+}
+
+bool examine_job(struct version *version, const struct settings *settings, struct arena *arena,
+                 struct buffer *items, struct error *err) {
+    struct examination examination = {.settings = settings, .items = items};
+    gather_init(&examination.gatherer, version, settings, arena);
+    bool is_sound = load(&examination, load_without_params, err);
+    version->params.bytes = arena_copy(arena, buffer_slice(&examination.params));
+    if (is_sound && examination.needs_second_load)
+        is_sound = load(&examination, load_with_params, err);
+    gather_sort(version);
+    buffer_free(&examination.params);
+    buffer_free(&examination.first_miss);
+    return is_sound;
+}

@@ -1,0 +1,69 @@
+#include "lua/inspection/shape.h"
+
+#include "lua/inputs.h"
+#include "lua/state.h"
+
+#include <xxhash.h>
+
+static uint64_t digest_more(uint64_t digest, struct slice bytes) {
+    return XXH3_64bits_withSeed(bytes.data, bytes.size, digest);
+}
+
+static int digest_piece(lua_State *L, const void *piece, size_t size, void *digest) {
+    (void)L;
+    *(uint64_t *)digest = digest_more(*(uint64_t *)digest, (struct slice){piece, size});
+    return 0;
+}
+
+/* A C function, such as math.max, is known by the names that loaded modules give it. [-0, +0, m] */
+static uint64_t digest_names(lua_State *L, int function) {
+    uint64_t digest = 0;
+    luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
+    for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
+        if (lua_type(L, -2) != LUA_TSTRING || !lua_istable(L, -1)) continue;
+        uint64_t module = digest_more(0, stack_slice(L, -2));
+        for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
+            if (lua_type(L, -2) != LUA_TSTRING || !lua_rawequal(L, -1, function)) continue;
+            digest += digest_more(module, stack_slice(L, -2));
+        }
+    }
+    lua_pop(L, 1);
+    return digest;
+}
+
+static struct slice after_lines(struct slice text, int count) {
+    for (; count > 0 && text.size > 0; count--) {
+        const char *newline = memchr(text.data, '\n', text.size);
+        text = slice_after(text, newline ? (size_t)(newline - text.data) + 1 : text.size);
+    }
+    return text;
+}
+
+/* [-0, +0, m] */
+static void digest_combiner(lua_State *L, struct job_shape *shape) {
+    host_push_function(L, SITE_COMBINE);
+    if (lua_dump(L, digest_piece, &shape->combiner_code, true) != 0) {
+        shape->combiner_code = digest_names(L, lua_gettop(L));
+    }
+    lua_Debug info;
+    lua_getinfo(L, ">S", &info);
+    const struct source_file *file = version_file_named(host_of(L)->version, info.source + 1);
+    shape->combiner_text = shape->combiner_code;
+    if (!file) return;
+    struct slice lines = after_lines(file->text, info.linedefined - 1);
+    lines.size -= after_lines(lines, info.lastlinedefined - info.linedefined + 1).size;
+    shape->combiner_text = digest_more(0, lines);
+}
+
+void shape_read(lua_State *L, struct arena *arena, struct job_shape *shape, struct buffer *items) {
+    const struct job *job = &host_of(L)->job;
+    *shape = (struct job_shape){
+        .input = INPUT_LINES,
+        .combiner = job->combiner,
+        .reducer = job->reducer,
+        .has_finish = job_has_function(job, SITE_FINISH),
+    };
+    if (lua_getfield(L, -1, "input") != LUA_TNIL) inputs_describe(L, -1, arena, shape, items);
+    lua_pop(L, 1);
+    if (job->combiner == COMBINE_FUNCTION) digest_combiner(L, shape);
+}

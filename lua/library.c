@@ -1,0 +1,93 @@
+#include "lua/library.h"
+
+#include "lua/inputs.h"
+#include "lua/params.h"
+#include "lua/show.h"
+#include "lua/state.h"
+
+#include <stdio.h>
+#include <time.h>
+
+/* A signal that comes just before a nap does not end it, so naps are short. */
+static const double NAP_SECONDS = 0.05;
+
+/* [-0, +0, v] */
+static struct field_cutter check_cutter(lua_State *L, int text, int separator) {
+    struct field_cutter cutter = {.rest = stack_check_slice(L, text)};
+    if (lua_isnoneornil(L, separator)) return cutter;
+    luaL_checktype(L, separator, LUA_TSTRING);
+    cutter.separator = stack_slice(L, separator);
+    luaL_argcheck(L, cutter.separator.size > 0, separator,
+                  "the separator is empty; leave it out to split on white space");
+    return cutter;
+}
+
+static int split_fields(lua_State *L) {
+    struct field_cutter cutter = check_cutter(L, 1, 2);
+    size_t total = 0;
+    while (!cutter.is_finished) {
+        struct slice fields[FIELD_BATCH];
+        size_t count = fields_cut(&cutter, fields);
+        total += count;
+        if (total > LUA_MINSTACK) luaL_checkstack(L, (int)count, "too many fields to return");
+        for (size_t i = 0; i < count; i++) stack_push_slice(L, fields[i]);
+    }
+    return (int)total;
+}
+
+static int emit_fields(lua_State *L) {
+    struct field_cutter cutter = check_cutter(L, 1, 3);
+    emit_each_field(L, &cutter, 2);
+    return 0;
+}
+
+static int write_log(lua_State *L) {
+    int count = lua_gettop(L);
+    luaL_Buffer line;
+    luaL_buffinit(L, &line);
+    for (int i = 1; i <= count; i++) {
+        if (i > 1) luaL_addchar(&line, '\t');
+        lua_pushcfunction(L, show_value);
+        lua_pushvalue(L, i);
+        lua_call(L, 1, 1);
+        luaL_addvalue(&line);
+    }
+    luaL_addchar(&line, '\n');
+    fflush(stdout); /* Both streams go to one log, which should keep their order. */
+    fwrite(luaL_buffaddr(&line), 1, luaL_bufflen(&line), stderr);
+    return 0;
+}
+
+static double steady_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static int sleep_seconds(lua_State *L) {
+    double left = luaL_checknumber(L, 1);
+    luaL_argcheck(L, left >= 0, 1, "the seconds must be 0 or more");
+    double end = steady_seconds() + left;
+    while (left > 0) {
+        hook_check(L);
+        double nap = left < NAP_SECONDS ? left : NAP_SECONDS;
+        nanosleep(&(struct timespec){.tv_nsec = (long)(nap * 1e9)}, NULL);
+        left = end - steady_seconds();
+    }
+    return 0;
+}
+
+int library_open(lua_State *L) {
+    static const luaL_Reg FUNCTIONS[] = {
+        {"fields", split_fields}, {"emit_fields", emit_fields}, {"count", counters_count},
+        {"log", write_log},       {"sleep", sleep_seconds},     {NULL, NULL},
+    };
+    lua_createtable(L, 0, 16);
+    luaL_setfuncs(L, FUNCTIONS, 0);
+    inputs_register(L);
+    params_create(L);
+    lua_setfield(L, -2, "params");
+    stack_push_null(L);
+    lua_setfield(L, -2, "null");
+    return 1;
+}

@@ -1,0 +1,84 @@
+---@meta darn
+
+---A group key. `1` and `1.0` are one key, and `"1"` is another.
+---@alias darn.Key boolean|number|string|darn.Key[]
+
+---Plain data: a boolean, a number, a string, `darn.null`, or a table of these up to 30 deep.
+---@alias darn.Value boolean|number|string|lightuserdata|table
+
+---Sends on a key and a value, or a value alone where nothing is grouped. The value is copied.
+---@alias darn.Emit fun(key: darn.Key|darn.Value, value?: darn.Value)
+
+---Gives what was emitted: a key and a value, or a value alone. It ends with its call.
+---@alias darn.Items fun(): any, any
+
+---Where a job's records come from.
+---@class darn.Input: userdata
+
+---The table that a job's file returns.
+---@class darn.Job
+---@field input? darn.Input The default is `darn.lines{}`.
+---@field map? fun(record: any, emit: darn.Emit) Required. Runs once for each record.
+---@field combine? "sum"|"min"|"max"|fun(a: any, b: any): any Must be associative and commutative.
+---@field reduce? fun(key: any, values: (fun(): any), emit: darn.Emit) Runs once for each key.
+---@field reduce_partition? fun(items: darn.Items, emit: darn.Emit) Takes the place of `reduce`.
+---@field finish? fun(results: darn.Items, emit: darn.Emit) What it emits replaces the result.
+---@field setup? fun() Runs before the first record of each Lua state.
+---@field teardown? fun() Runs after the last record of each Lua state.
+---@field params? table<string, darn.Value> The defaults of `darn.params`.
+
+local darn = {}
+
+---The job's `params`, with each `-p name=value` applied. Reading any other name is an error.
+---@type table<string, any>
+darn.params = {}
+
+---Stands for nil in a value or a list.
+---@type lightuserdata
+darn.null = nil
+
+---Makes each line of the input files a record, without its line ending. With `contains`, lines that
+---lack that exact text are filtered out before Lua sees them.
+---@param options? { contains?: string }
+---@return darn.Input
+function darn.lines(options) end
+
+---Makes each integer from `first` to `last` a record.
+---@param first integer
+---@param last integer
+---@return darn.Input
+function darn.range(first, last) end
+
+---Makes each element a record. The list is taken once, when the run starts.
+---@param list darn.Value[]
+---@return darn.Input
+function darn.items(list) end
+
+---Splits `text` on runs of ASCII white space. With `separator`, it splits on that exact string
+---instead, and keeps empty pieces.
+---@param text string
+---@param separator? string
+---@return string ...
+function darn.fields(text, separator) end
+
+---Emits `value` under each piece that `darn.fields` would give, without making Lua strings.
+---@param text string
+---@param value darn.Value
+---@param separator? string
+function darn.emit_fields(text, value, separator) end
+
+---Adds to one of at most 1,000 counters, which `darn status` shows. A record that fails adds
+---nothing.
+---@param name string
+---@param amount? integer The default is 1.
+function darn.count(name, amount) end
+
+---Writes a line to the run's log as `print` does, but spells out tables.
+---@param ... any
+function darn.log(...) end
+
+---Waits. The time counts towards `--timeout`.
+---@param seconds number
+function darn.sleep(seconds) end
+
+return darn

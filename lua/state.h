@@ -1,0 +1,69 @@
+/* The inside of a host, shared by the files of this folder and by no others. */
+#pragma once
+
+#include "lua/capture.h"
+#include "lua/counters.h"
+#include "lua/emit.h"
+#include "lua/heap.h"
+#include "lua/hook.h"
+#include "lua/host.h"
+#include "lua/job.h"
+#include "lua/modules.h"
+#include "lua/random.h"
+#include "lua/stack.h"
+#include "lua/standard.h"
+#include "lua/streams.h"
+#include "lua/values.h"
+
+struct host {
+    lua_State *L;
+    const struct version *version;
+    const struct settings *settings;
+    struct module_finder *finder; /* Only during inspection. */
+    struct job job;
+    bool is_spoiled;
+
+    /* What is running now. */
+    enum site site;
+    struct driver *driver;
+    uint64_t record; /* Counts from 1 in this state; 0 outside a record. */
+    uint64_t records_begun;
+    enum emit_rule emit_rule;
+    struct stream stream;
+
+    struct heap heap;
+    struct hook hook;
+    struct capture capture;
+    struct counters counters;
+    struct random_seeds random;
+    struct standard standard;
+
+    /* Scratch space, which lives here because a Lua error would leak it from a C frame. */
+    struct value_codec codec;
+    struct buffer key;
+    struct buffer value;
+    struct buffer key_text;
+    struct error error;
+};
+
+/* Works for any coroutine of the state, since Lua copies the extra space into each. */
+static inline struct host *host_of(lua_State *L) {
+    return *(struct host **)lua_getextraspace(L);
+}
+
+static inline bool host_wants_hook(const struct host *host) {
+    return host->hook.interruption || host->hook.doom != DOOM_NONE ||
+           host->heap.pressure != HEAP_CALM;
+}
+
+/* Pushes the job's function for `site`, or nil if it has none. [-0, +1, -] */
+static inline void host_push_function(lua_State *L, enum site site) {
+    const struct job *job = &host_of(L)->job;
+    lua_rawgeti(L, LUA_REGISTRYINDEX,
+                job_has_function(job, site) ? job->functions[site].reference : LUA_NOREF);
+}
+
+/* Runs a stock function in the frame of its replacement. */
+static inline int host_run_stock(lua_State *L, enum stock_function which) {
+    return host_of(L)->standard.stock[which](L);
+}

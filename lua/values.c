@@ -1,0 +1,279 @@
+#include "lua/values.h"
+
+#include "core/base/datum.h"
+#include "core/base/text.h"
+#include "lua/stack.h"
+
+enum { PATH_KEY_LIMIT_BYTES = 40 };
+
+/* One key and value of a map that is being packed, and where their bytes lie in the output. */
+struct map_entry {
+    int type;
+    long double number; /* Holds any integer or float exactly. A boolean is 0 or 1. */
+    struct slice string;
+    size_t offset;
+    size_t size;
+};
+
+enum flaw { FLAW_NONE, FLAW_NIL, FLAW_TYPE, FLAW_KEY_TYPE, FLAW_CYCLE, FLAW_DEPTH, FLAW_SIZE };
+
+struct packing {
+    struct value_codec *codec;
+    lua_State *L;
+    struct buffer *out;
+    msgpack_packer packer;
+    size_t end_limit;
+    /* The tables that are open, and for each the key whose value is being packed. */
+    const void *tables[PACK_DEPTH_LIMIT];
+    struct map_entry path[PACK_DEPTH_LIMIT];
+    int depth;
+    const char *culprit;
+};
+
+void value_codec_free(struct value_codec *codec) {
+    pack_reader_free(&codec->reader);
+    buffer_free(&codec->scratch);
+    LIST_FREE(&codec->entries);
+}
+
+static enum flaw pack_any(struct packing *packing, int index);
+
+static enum flaw pack_array(struct packing *packing, int index) {
+    lua_Integer length = (lua_Integer)lua_rawlen(packing->L, index);
+    struct map_entry *step = &packing->path[packing->depth - 1];
+    step->type = LUA_TNUMBER;
+    msgpack_pack_array(&packing->packer, (size_t)length);
+    for (lua_Integer i = 1; i <= length; i++) {
+        lua_rawgeti(packing->L, index, i);
+        enum flaw flaw = pack_any(packing, -1);
+        if (flaw) {
+            step->number = i;
+            return flaw;
+        }
+        lua_pop(packing->L, 1);
+    }
+    return FLAW_NONE;
+}
+
+static bool read_key(lua_State *L, int index, struct map_entry *entry) {
+    *entry = (struct map_entry){.type = lua_type(L, index)};
+    switch (entry->type) {
+    case LUA_TSTRING: entry->string = stack_slice(L, index); return true;
+    case LUA_TBOOLEAN: entry->number = lua_toboolean(L, index); return true;
+    case LUA_TNUMBER:
+        entry->number =
+            lua_isinteger(L, index) ? (long double)lua_tointeger(L, index) : lua_tonumber(L, index);
+        return true;
+    default: return false;
+    }
+}
+
+static int compare_entries(const void *left, const void *right) {
+    const struct map_entry *a = left;
+    const struct map_entry *b = right;
+    if (a->type != b->type) return a->type - b->type;
+    if (a->type == LUA_TSTRING) return slice_compare(a->string, b->string);
+    return (a->number > b->number) - (a->number < b->number);
+}
+
+/* Rewrites the entries from `first` on, which end the output, as a map in key order. */
+static void close_map(struct packing *packing, size_t first) {
+    struct value_codec *codec = packing->codec;
+    struct map_entry *entries = codec->entries.items + first;
+    size_t count = codec->entries.count - first;
+    size_t start = entries[0].offset;
+    codec->scratch.size = 0;
+    buffer_append_slice(&codec->scratch, slice_after(buffer_slice(packing->out), start));
+    packing->out->size = start;
+    qsort(entries, count, sizeof *entries, compare_entries);
+    msgpack_pack_map(&packing->packer, count);
+    for (size_t i = 0; i < count; i++) {
+        buffer_append(packing->out, codec->scratch.data + (entries[i].offset - start),
+                      entries[i].size);
+    }
+    codec->entries.count = first;
+}
+
+static enum flaw pack_map(struct packing *packing, int index) {
+    lua_State *L = packing->L;
+    struct map_entry *entry = &packing->path[packing->depth - 1];
+    size_t first = packing->codec->entries.count;
+    for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
+        if (!read_key(L, -2, entry)) {
+            packing->culprit = stack_kind(L, -2);
+            packing->depth--;
+            return FLAW_KEY_TYPE;
+        }
+        entry->offset = packing->out->size;
+        enum flaw flaw = pack_any(packing, -2);
+        if (!flaw) flaw = pack_any(packing, -1);
+        if (flaw) return flaw;
+        entry->size = packing->out->size - entry->offset;
+        LIST_PUSH(&packing->codec->entries, *entry);
+    }
+    close_map(packing, first);
+    return FLAW_NONE;
+}
+
+static enum flaw pack_table(struct packing *packing, int index) {
+    const void *table = lua_topointer(packing->L, index);
+    for (int i = 0; i < packing->depth; i++) {
+        if (packing->tables[i] == table) return FLAW_CYCLE;
+    }
+    if (packing->depth == PACK_DEPTH_LIMIT || !lua_checkstack(packing->L, 3)) return FLAW_DEPTH;
+    packing->tables[packing->depth++] = table;
+    enum flaw flaw =
+        stack_is_list(packing->L, index) ? pack_array(packing, index) : pack_map(packing, index);
+    if (!flaw) packing->depth--;
+    return flaw;
+}
+
+static enum flaw pack_any(struct packing *packing, int index) {
+    lua_State *L = packing->L;
+    msgpack_packer *packer = &packing->packer;
+    if (packing->out->size > packing->end_limit) return FLAW_SIZE;
+    switch (lua_type(L, index)) {
+    case LUA_TSTRING:
+        if (lua_rawlen(L, index) > UINT32_MAX) return FLAW_SIZE;
+        pack_string(packer, stack_slice(L, index));
+        return FLAW_NONE;
+    case LUA_TNUMBER:
+        if (lua_isinteger(L, index)) {
+            msgpack_pack_int64(packer, lua_tointeger(L, index));
+        } else {
+            msgpack_pack_double(packer, lua_tonumber(L, index));
+        }
+        return FLAW_NONE;
+    case LUA_TBOOLEAN:
+        (lua_toboolean(L, index) ? msgpack_pack_true : msgpack_pack_false)(packer);
+        return FLAW_NONE;
+    case LUA_TTABLE: return pack_table(packing, lua_absindex(L, index));
+    case LUA_TNONE:
+    case LUA_TNIL: return FLAW_NIL;
+    default:
+        packing->culprit = stack_kind(L, index);
+        if (!stack_is_null(L, index)) return FLAW_TYPE;
+        msgpack_pack_nil(packer);
+        return FLAW_NONE;
+    }
+}
+
+/* As in " at .rows[2].name", or "" at the top. */
+static const char *describe_path(const struct packing *packing) {
+    struct buffer *text = &packing->codec->scratch;
+    text->size = 0;
+    if (packing->depth > 0) buffer_append_text(text, " at ");
+    for (int i = 0; i < packing->depth; i++) {
+        const struct map_entry *step = &packing->path[i];
+        if (step->type == LUA_TSTRING) {
+            buffer_append_byte(text, '.');
+            text_append_excerpt(text, step->string, PATH_KEY_LIMIT_BYTES);
+        } else if (step->type == LUA_TBOOLEAN) {
+            buffer_append_text(text, step->number != 0 ? "[true]" : "[false]");
+        } else {
+            buffer_format(text, "[%.19Lg]", step->number);
+        }
+    }
+    return buffer_text(text);
+}
+
+static bool explain(const struct packing *packing, enum flaw flaw, const char *subject,
+                    struct error *err) {
+    const char *path = describe_path(packing);
+    switch (flaw) {
+    case FLAW_NIL: return error_set(err, "%s is nil; use darn.null for a missing value", subject);
+    case FLAW_TYPE:
+        return error_set(err,
+                         "%s %s %s%s; only booleans, numbers, strings, darn.null and tables of "
+                         "these can be stored",
+                         subject, *path ? "has" : "is", packing->culprit, path);
+    case FLAW_KEY_TYPE:
+        return error_set(err, "%s has %s as a table key%s; use a string, number or boolean",
+                         subject, packing->culprit, path);
+    case FLAW_CYCLE:
+        return error_set(err, "%s has a cycle%s; leave out the table's reference to itself",
+                         subject, path);
+    case FLAW_DEPTH:
+        return error_set(err, "%s nests tables more than %d deep; flatten it", subject,
+                         PACK_DEPTH_LIMIT);
+    default:
+        return error_set(err, "%s is too large to store; divide it, or raise --memory", subject);
+    }
+}
+
+bool value_pack(struct value_codec *codec, lua_State *L, int index, const char *subject,
+                struct buffer *out, struct error *err) {
+    size_t start = out->size;
+    struct packing packing; /* Not zeroed: the path is 2 KB, and most values are flat. */
+    packing.codec = codec;
+    packing.L = L;
+    packing.out = out;
+    packing.packer = pack_into(out);
+    packing.end_limit = codec->limit_bytes ? start + codec->limit_bytes : SIZE_MAX;
+    packing.depth = 0;
+    packing.culprit = "";
+    codec->entries.count = 0;
+    int top = lua_gettop(L);
+    enum flaw flaw = pack_any(&packing, index);
+    if (!flaw) return true;
+    lua_settop(L, top);
+    out->size = start;
+    return explain(&packing, flaw, subject, err);
+}
+
+static void push_object(lua_State *L, const msgpack_object *object);
+
+static void push_array(lua_State *L, const msgpack_object_array *array) {
+    luaL_checkstack(L, 2, NULL);
+    lua_createtable(L, (int)array->size, 0);
+    for (uint32_t i = 0; i < array->size; i++) {
+        push_object(L, &array->ptr[i]);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+}
+
+static void push_map(lua_State *L, const msgpack_object_map *map) {
+    luaL_checkstack(L, 3, NULL);
+    lua_createtable(L, 0, (int)map->size);
+    for (uint32_t i = 0; i < map->size; i++) {
+        push_object(L, &map->ptr[i].key);
+        push_object(L, &map->ptr[i].val);
+        lua_rawset(L, -3);
+    }
+}
+
+static void push_object(lua_State *L, const msgpack_object *object) {
+    switch (object->type) {
+    case MSGPACK_OBJECT_BOOLEAN: lua_pushboolean(L, object->via.boolean); break;
+    case MSGPACK_OBJECT_POSITIVE_INTEGER:
+    case MSGPACK_OBJECT_NEGATIVE_INTEGER: lua_pushinteger(L, object->via.i64); break;
+    case MSGPACK_OBJECT_FLOAT32:
+    case MSGPACK_OBJECT_FLOAT64: lua_pushnumber(L, object->via.f64); break;
+    case MSGPACK_OBJECT_STR: stack_push_slice(L, pack_string_of(object)); break;
+    case MSGPACK_OBJECT_BIN: lua_pushlstring(L, object->via.bin.ptr, object->via.bin.size); break;
+    case MSGPACK_OBJECT_ARRAY: push_array(L, &object->via.array); break;
+    case MSGPACK_OBJECT_MAP: push_map(L, &object->via.map); break;
+    default: stack_push_null(L); break;
+    }
+}
+
+/* MessagePack's fixstr, which holds its length in the first byte. */
+static bool is_short_string(struct slice packed) {
+    return packed.size - 1 < 32 && (uint8_t)packed.data[0] == (0xa0 | (packed.size - 1));
+}
+
+void value_push(struct value_codec *codec, lua_State *L, struct slice packed) {
+    struct datum value = datum_of(packed);
+    msgpack_object object;
+    if (value.kind == DATUM_INTEGER) {
+        lua_pushinteger(L, value.integer);
+    } else if (value.kind == DATUM_FLOAT) {
+        lua_pushnumber(L, value.real);
+    } else if (is_short_string(packed)) {
+        stack_push_slice(L, slice_after(packed, 1));
+    } else if (pack_read(&codec->reader, packed, &object)) {
+        push_object(L, &object);
+    } else {
+        luaL_error(L, "a stored value is damaged; `darn retry --from-start` computes it again");
+    }
+}
