@@ -161,7 +161,11 @@ static bool is_abandoned(const char *folder, struct arena *arena) {
     return abandoned;
 }
 
-/* Returns the highest id among the folders that remain. The caller holds the lock. */
+static bool is_being_removed(const char *name) {
+    return slice_starts_with(slice_of_text(name), slice_of_text(REMOVING_PREFIX));
+}
+
+/* Returns the highest id of a run. The caller holds the lock. */
 static uint64_t sweep(const char *home, struct arena *arena) {
     struct error ignored; /* What cannot be removed now is tried again next time. */
     struct text_list names = {0};
@@ -170,11 +174,10 @@ static uint64_t sweep(const char *home, struct arena *arena) {
     LIST_EACH (name, &names) {
         const char *path = arena_format(arena, "%s/%s", home, *name);
         uint64_t id;
-        if (slice_starts_with(slice_of_text(*name), slice_of_text(REMOVING_PREFIX))) {
-            file_remove_tree(path, &ignored);
-        } else if (read_id(*name, &id) && run_folder_is_run(path)) {
+        bool has_id = read_id(*name, &id);
+        if (has_id && run_folder_is_run(path)) {
             highest = id;
-        } else if (read_id(*name, &id) && is_abandoned(path, arena)) {
+        } else if (has_id ? is_abandoned(path, arena) : is_being_removed(*name)) {
             file_remove_tree(path, &ignored);
         }
     }

@@ -10,11 +10,8 @@
 enum { GRACE_SECONDS = 10 };
 
 static volatile sig_atomic_t interrupted, terminated;
-static pid_t catcher;
 
 static void on_request(int number) {
-    /* A forked child, such as the one that loads a job, never looks at the request. */
-    if (getpid() != catcher) _exit(EXIT_INTERRUPTED);
     if (number == SIGINT) {
         if (interrupt_is_requested()) _exit(EXIT_INTERRUPTED);
         interrupted = true;
@@ -39,7 +36,6 @@ static void handle(int number, void (*handler)(int)) {
 }
 
 void interrupt_catch(void) {
-    catcher = getpid();
     handle(SIGINT, on_request);
     handle(SIGTERM, on_request);
     handle(SIGALRM, on_deadline);

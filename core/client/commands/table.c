@@ -70,7 +70,7 @@ const struct command COMMANDS[] = {
         .name = "events",
         .operands = "[EVENT]",
         .most_operands = 1,
-        .summary = "list what went wrong, or show one event's stack and records",
+        .summary = "list what went wrong, or show one event in full",
         .details = "An event is all the records that failed in one way. Given an EVENT, as in E1,\n"
                    "this shows 20 of its records, or with --json all of them. With --json and\n"
                    "--follow, each event is an object on its own line.\n",
@@ -143,8 +143,7 @@ const struct command COMMANDS[] = {
     {
         .name = "clean",
         .summary = "remove a run's folder",
-        .details =
-            "A result written with -o stays. A run whose processes are alive is never removed.\n",
+        .details = "A result written with -o stays. A run that is in use is never removed.\n",
         .options = {OPTION_ALL_RUNS, OPTION_FORCE, ON_A_RUN},
         .function = command_clean,
     },
