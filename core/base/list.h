@@ -40,6 +40,6 @@ list_make_room(struct arena *arena, void *items, size_t count, size_t *capacity,
     } while (0)
 
 /* Declares `item` as a pointer to each element in turn. */
-#define LIST_EACH(item, list)                              \
-    for (__typeof__(*(list)->items) *item = (list)->items; \
-         item && item != (list)->items + (list)->count; item++)
+#define LIST_EACH(item, list)                                \
+    for (__typeof__(*(list)->items) *(item) = (list)->items; \
+         (item) && (item) != (list)->items + (list)->count; (item)++)

@@ -1,0 +1,103 @@
+#include "core/node/master/private.h"
+#include "storage/run_folder.h"
+
+static int compare_numbers(const void *left, const void *right) {
+    uint64_t a = *(const uint64_t *)left;
+    uint64_t b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* Whatever a stretch parked is accounted for elsewhere, so recomputing it leaves that out. */
+static bool list_excluded(struct master *master, const struct attempt *attempt, struct arena *arena,
+                          struct number_list *excluded, struct error *err) {
+    LIST_EACH (batch, sched_batches(master->sched, attempt->task.phase, attempt->task.split)) {
+        struct parked_batch stored;
+        struct parked_record record;
+        if (batch->stretch != attempt->recomputes) continue;
+        if (!run_store_borrow(master->store, TABLE_PARKED, batch->id, arena, &stored, err)) {
+            return false;
+        }
+        while (parked_take(&stored.records, &record)) LIST_PUSH_IN(arena, excluded, record.ordinal);
+    }
+    if (excluded->count > 1) {
+        qsort(excluded->items, excluded->count, sizeof *excluded->items, compare_numbers);
+    }
+    return true;
+}
+
+static void add_input(const struct master *master, struct assignment *assignment) {
+    const struct input_plan *plan = &master->input.plan;
+    const struct split *part = &plan->splits.items[assignment->split];
+    assignment->part = *part;
+    if (part->file_count > 0) {
+        assignment->files.items = &plan->files.items[part->first_file];
+        assignment->files.count = part->file_count;
+    }
+    if (master->item_offsets.count > 0 && !assignment->is_retry) {
+        const uint64_t *offset = &master->item_offsets.items[assignment->split];
+        assignment->items =
+            (struct slice){master->input.items.data + offset[0], offset[1] - offset[0]};
+    }
+}
+
+static void add_feeds(const struct master *master, struct arena *arena,
+                      struct assignment *assignment) {
+    enum phase source = assignment->phase - 1;
+    while (sched_accounts(master->sched, source).splits == 0) source--;
+    uint32_t splits = sched_accounts(master->sched, source).splits;
+    for (uint32_t split = 0; split < splits; split++) {
+        LIST_EACH (stretch, sched_stretches(master->sched, source, split)) {
+            const struct output *output = &stretch->output;
+            if (output->run_count == 0) continue;
+            struct feed feed = {output->id, output->worker, output->run_count, split};
+            LIST_PUSH_IN(arena, &assignment->feeds, feed);
+        }
+    }
+    assignment->feeds_are_grouped =
+        source == PHASE_REDUCE && master_version(master)->shape.reducer != REDUCE_PARTITION;
+    LIST_EACH (member, &master->crew)
+        LIST_PUSH_IN(arena, &assignment->addresses, (*member)->address);
+}
+
+struct run_output assignment_output(struct master *master) {
+    if (*master->run.output.path) return master->run.output;
+    return (struct run_output){.path = master_path(master, RUN_FOLDER_RESULT),
+                               .draft = master_path(master, RUN_FOLDER_RESULT ".draft")};
+}
+
+bool assignment_make(struct master *master, const struct attempt *attempt, struct arena *arena,
+                     struct assignment *assignment, struct error *err) {
+    const struct task_name *task = &attempt->task;
+    *assignment = (struct assignment){
+        .attempt = attempt->id,
+        .phase = task->phase,
+        .split = task->split,
+        .split_count = sched_accounts(master->sched, task->phase).splits,
+        .begin = attempt->begin,
+        .end = attempt->end,
+        .recomputes = attempt->recomputes != 0,
+        .alone = attempt->alone,
+        .cautious = attempt->cautious,
+        .condemned = attempt->condemned,
+        .is_retry = task->batch != 0,
+        .version = master->versions.items[attempt->version - 1],
+        .settings = master->run.settings,
+        .partition_count = master->input.plan.partition_count,
+    };
+    if (task->phase == PHASE_MAP) {
+        add_input(master, assignment);
+    } else {
+        add_feeds(master, arena, assignment);
+    }
+    if (task->phase == PHASE_OUTPUT) assignment->output = assignment_output(master);
+    if (attempt->recomputes && !list_excluded(master, attempt, arena, &assignment->excluded, err)) {
+        return false;
+    }
+    struct parked_batch retried = {0};
+    if (task->batch &&
+        !run_store_get(master->store, TABLE_PARKED, task->batch, arena, &retried, err)) {
+        return false;
+    }
+    assignment->retried = retried.records;
+    return true;
+}

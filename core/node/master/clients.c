@@ -1,0 +1,150 @@
+#include "core/base/clock.h"
+#include "core/node/master/private.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static request_handler *const HANDLERS[256] = {
+    [MESSAGE_FOLLOW] = control_follow,      [MESSAGE_UNFOLLOW] = control_unfollow,
+    [MESSAGE_PAUSE] = control_pause,        [MESSAGE_CANCEL] = control_cancel,
+    [MESSAGE_LEAVE] = control_leave,        [MESSAGE_GET_STATUS] = answer_status,
+    [MESSAGE_GET_RUN] = answer_run,         [MESSAGE_GET_EVENTS] = answer_events,
+    [MESSAGE_GET_VERSION] = answer_version, [MESSAGE_READ] = answer_read,
+    [MESSAGE_PATCH] = repair_patch,         [MESSAGE_RETRY] = repair_retry,
+    [MESSAGE_SKIP] = repair_skip,
+};
+
+static void forget(struct client *client) {
+    TAILQ_REMOVE(&client->master->clients, client, among_clients);
+    free(client->note);
+    free(client);
+}
+
+void client_wait(struct client *client, enum client_wait wait, uint64_t wait_ms, const char *note) {
+    client->wait = wait;
+    client->deadline_ms = clock_steady_ms() + wait_ms;
+    free(client->note);
+    client->note = memory_copy_text(note);
+}
+
+bool client_accept(struct client *client, const char *format, ...) {
+    char text[sizeof(struct error)];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    client_wait(client, WAITS_FOR_COMMIT, 0, text);
+    return true;
+}
+
+static bool on_message(void *owner, const struct frame *frame, void *message) {
+    struct client *client = owner;
+    struct master *master = client->master;
+    if (frame->kind == MESSAGE_JOIN && !client->has_spoken) {
+        if (!crew_admit(master, client->link, message)) return false;
+        forget(client);
+        return true;
+    }
+    if (!HANDLERS[frame->kind]) return false;
+    client->has_spoken = true;
+    if (!master->is_detached) master->stays_until_ms = 0;
+    struct error err;
+    if (frame->kind != MESSAGE_LEAVE && master->breakage) {
+        client_wait(client, WAITS_FOR_COMMIT, 0, "");
+    } else if (!HANDLERS[frame->kind](client, message, &err)) {
+        link_send(client->link, MESSAGE_REFUSED, &(struct notice){err.message});
+    }
+    return true;
+}
+
+static void on_end(void *owner) {
+    forget(owner);
+}
+
+void clients_accept(void *owner, int descriptor) {
+    static const struct link_handlers LINK_HANDLERS = {on_message, on_end};
+    struct master *master = owner;
+    struct client *client = memory_zeroed(1, sizeof *client);
+    client->master = master;
+    client->link = link_adopt(&master->loop, descriptor, true, &LINK_HANDLERS, client);
+    TAILQ_INSERT_TAIL(&master->clients, client, among_clients);
+}
+
+static bool is_due(const struct client *client) {
+    const struct master *master = client->master;
+    if (master->breakage || clock_steady_ms() >= client->deadline_ms) return true;
+    if (client->wait == WAITS_FOR_QUIET) return sched_open_attempt_count(master->sched) == 0;
+    return strcmp(course_state(master), client->note) != 0;
+}
+
+static void answer(struct client *client) {
+    struct master *master = client->master;
+    if (master->breakage) {
+        link_send(client->link, MESSAGE_BROKEN, &(struct notice){master->breakage});
+    } else if (client->wait == WAITS_FOR_CHANGE) {
+        struct run_status status = status_of_run(master, &master->scratch);
+        link_send(client->link, MESSAGE_STATUS, &status);
+    } else {
+        link_send(client->link, MESSAGE_ACCEPTED, &(struct notice){client->note});
+    }
+    client->wait = WAITS_FOR_NOTHING;
+}
+
+void clients_answer_waiting(struct master *master) {
+    struct client *client;
+    TAILQ_FOREACH(client, &master->clients, among_clients) {
+        if (client->wait == WAITS_FOR_NOTHING || client->wait == WAITS_TO_LEAVE) continue;
+        if (is_due(client)) {
+            answer(client);
+        } else {
+            master_wake_by(master, client->deadline_ms);
+        }
+    }
+}
+
+bool clients_any_follows(const struct master *master) {
+    const struct client *client;
+    TAILQ_FOREACH(client, &master->clients, among_clients) {
+        if (client->follows) return true;
+    }
+    return false;
+}
+
+/* One that has not spoken counts: it has been greeted, and takes the master to be there. */
+bool clients_any_stays(const struct master *master) {
+    const struct client *client;
+    TAILQ_FOREACH(client, &master->clients, among_clients) {
+        if (client->wait != WAITS_TO_LEAVE) return true;
+    }
+    return false;
+}
+
+/* A client that leaves last sees the master out. While an --on-event command runs, that falls to
+ * the client that started the master, since any other may be the command itself. */
+void clients_bid_farewell(struct master *master, bool master_stays) {
+    bool alarm_runs = !TAILQ_EMPTY(&master->alarms) && !master->is_detached;
+    bool any_other_speaks = false;
+    struct client *client;
+    TAILQ_FOREACH(client, &master->clients, among_clients) {
+        if (client->has_spoken && client->wait != WAITS_TO_LEAVE) any_other_speaks = true;
+    }
+    master_stays = master_stays && (any_other_speaks || master->is_detached);
+    for (struct client *next = TAILQ_FIRST(&master->clients); (client = next);) {
+        next = TAILQ_NEXT(client, among_clients);
+        if (client->wait != WAITS_TO_LEAVE) continue;
+        bool is_parent = link_peer_pid(client->link) == (uint32_t)getppid();
+        if (alarm_runs ? is_parent : !master_stays && TAILQ_EMPTY(&master->alarms)) continue;
+        link_send(client->link, MESSAGE_FAREWELL, NULL);
+        link_close(client->link);
+        forget(client);
+    }
+}
+
+void clients_close(struct master *master) {
+    for (struct client *next = TAILQ_FIRST(&master->clients), *client; (client = next);) {
+        next = TAILQ_NEXT(client, among_clients);
+        link_close_at_exit(client->link);
+        forget(client);
+    }
+}

@@ -1,0 +1,85 @@
+#include "core/base/clock.h"
+#include "core/base/text.h"
+#include "core/node/master/private.h"
+#include "storage/destination.h"
+
+bool course_is_over(const struct master *master) {
+    return master->standing.published || master->standing.cancelled;
+}
+
+const char *course_state(const struct master *master) {
+    if (master->standing.cancelled) return STATE_CANCELLED;
+    if (master->standing.published) return STATE_DONE;
+    /* A failure is shown once the attempts that it stopped have said what they found. */
+    if (*master->standing.failure) {
+        return sched_open_attempt_count(master->sched) > 0 ? STATE_RUNNING : STATE_FAILED;
+    }
+    if (sched_state(master->sched) == SCHED_HELD) return STATE_HELD;
+    if (master->standing.paused) return STATE_PAUSED;
+    return master->is_working ? STATE_RUNNING : STATE_INTERRUPTED;
+}
+
+void course_fail(struct master *master, const char *reason) {
+    if (*master->standing.failure || course_is_over(master)) return;
+    master->standing.failure = arena_copy_text(&master->arena, reason);
+    ledger_save_standing(master);
+    log_note("failing: %s", reason);
+    work_enable(master, false);
+    work_stop_all(master, STOP_INTERRUPTING);
+}
+
+/* A partition or the results count as one record, but giving one up would drop many. */
+static bool may_skip_unasked(const struct master *master, enum phase phase) {
+    bool is_whole =
+        phase == PHASE_FINISH ||
+        (phase == PHASE_REDUCE && master_version(master)->shape.reducer == REDUCE_PARTITION);
+    uint64_t records = sched_accounts(master->sched, phase).parked;
+    if (is_whole || records == 0) return false;
+    for (enum phase earlier = PHASE_MAP; earlier <= phase; earlier++) {
+        records += sched_accounts(master->sched, earlier).skipped;
+    }
+    return records <= master->run.settings.max_skip;
+}
+
+static void apply_error_policy(struct master *master) {
+    enum error_policy policy = master->run.settings.on_error;
+    enum phase phase = sched_current_phase(master->sched);
+    if (policy == ON_ERROR_FAIL) course_fail(master, "work is parked, and --on-error is fail");
+    if (policy == ON_ERROR_SKIP && may_skip_unasked(master, phase)) {
+        log_note("skipping %s",
+                 text_counted(sched_accounts(master->sched, phase).parked, "record").text);
+        work_step(master, (struct sched_input){SCHED_SKIP, .event = 0});
+    }
+}
+
+static void publish(struct master *master) {
+    ledger_commit(master);
+    if (master->breakage) return;
+    struct run_output output = assignment_output(master);
+    struct error err;
+    if (!destination_publish(&(struct destination){output.path, output.draft, output.is_folder},
+                             &err)) {
+        course_fail(master, err.message);
+        work_replan(master, PHASE_OUTPUT);
+        return;
+    }
+    master->standing.published = true;
+    master->standing.ended_ms = clock_wall_ms();
+    ledger_save_standing(master);
+    work_enable(master, false);
+}
+
+void course_advance(struct master *master) {
+    const struct standing *standing = &master->standing;
+    bool is_asked_for = (master->is_detached && !master->is_closing) || clients_any_follows(master);
+    work_enable(master, is_asked_for && !standing->paused && !*standing->failure &&
+                            !course_is_over(master));
+    if (master->is_working && sched_state(master->sched) == SCHED_HELD) apply_error_policy(master);
+    if (master->is_working && sched_state(master->sched) == SCHED_FINISHED) publish(master);
+
+    if (master->is_working && sched_state(master->sched) == SCHED_UNFINISHED) {
+        master->wants_crew = true;
+    } else if (course_is_over(master) || strcmp(course_state(master), STATE_FAILED) == 0) {
+        master->wants_crew = false;
+    }
+}

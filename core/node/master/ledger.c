@@ -1,0 +1,188 @@
+#include "core/base/varint.h"
+#include "core/node/master/private.h"
+#include "debugger/events/rejects.h"
+#include "storage/run_folder.h"
+
+#include <inttypes.h>
+
+/* Attempts and batches are numbered within an epoch, so that no master repeats a number. */
+static uint64_t first_number_of_next_epoch(const struct master *master) {
+    return ((uint64_t)master->standing.epoch + 1) << 32;
+}
+
+void ledger_plan_phases(const struct master *master, struct phase_plan phases[PHASE_COUNT]) {
+    const struct job_shape *shape = &master_version(master)->shape;
+    const struct input_plan *plan = &master->input.plan;
+    phases[PHASE_MAP] = (struct phase_plan){plan->splits.count, false};
+    phases[PHASE_REDUCE] =
+        (struct phase_plan){shape_groups(shape) ? plan->partition_count : 0, false};
+    phases[PHASE_FINISH] = (struct phase_plan){shape->has_finish, true};
+    phases[PHASE_OUTPUT] = (struct phase_plan){1, true};
+}
+
+void ledger_index_items(struct master *master) {
+    const struct job_shape *shape = &master_version(master)->shape;
+    master->item_offsets.count = 0;
+    if (shape->input != INPUT_ITEMS) return;
+    struct slice unread = master->input.items;
+    struct slice item;
+    uint64_t index = 0;
+    LIST_EACH (split, &master->input.plan.splits) {
+        uint64_t first = split_boundary(shape->item_count, split->part, split->part_count);
+        for (; index < first; index++) varint_take_sized(&unread, &item);
+        LIST_PUSH(&master->item_offsets, master->input.items.size - unread.size);
+    }
+    LIST_PUSH(&master->item_offsets, master->input.items.size);
+}
+
+static bool load_versions(struct master *master, struct error *err) {
+    uint64_t number = 1;
+    do {
+        struct version version;
+        if (!run_store_get(master->store, TABLE_VERSIONS, number, &master->arena, &version, err)) {
+            return false;
+        }
+        LIST_PUSH(&master->versions, version);
+    } while (run_store_has(master->store, TABLE_VERSIONS, ++number));
+    return true;
+}
+
+/* Applies a stored stretch to the tally. */
+static bool count_stored(struct master *master, uint64_t id, int sign, struct stretch *stretch,
+                         struct error *err) {
+    struct arena arena = {0};
+    struct stretch_counts counts = {0};
+    bool ok = run_store_get(master->store, TABLE_STRETCHES, id, &arena, stretch, err) &&
+              (!run_store_has(master->store, TABLE_COUNTS, id) ||
+               run_store_get(master->store, TABLE_COUNTS, id, &arena, &counts, err));
+    if (ok && stretch->task.phase < PHASE_COUNT) {
+        tally_apply(&master->tally, stretch, &counts.counters, sign);
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+static bool misfit(const char *what, uint64_t id, struct error *err) {
+    return error_set(err, "the run's store is damaged: %s %" PRIu64 " fits no task", what, id);
+}
+
+static bool restore_work(struct master *master, struct error *err) {
+    for (uint64_t id = 0; run_store_seek(master->store, TABLE_BATCHES, &id); id++) {
+        struct batch batch;
+        if (!run_store_get(master->store, TABLE_BATCHES, id, &master->scratch, &batch, err)) {
+            return false;
+        }
+        if (!event_book_find(&master->book, batch.event) ||
+            !sched_restore_batch(master->sched, &batch)) {
+            return misfit("batch", id, err);
+        }
+    }
+    for (uint64_t id = 0; run_store_seek(master->store, TABLE_STRETCHES, &id); id++) {
+        struct stretch stretch;
+        if (!count_stored(master, id, 1, &stretch, err)) return false;
+        if (!sched_restore_stretch(master->sched, &stretch)) return misfit("stretch", id, err);
+    }
+    return true;
+}
+
+static void recall_summary(struct master *master) {
+    struct run_status summary;
+    struct error err;
+    if (run_folder_read_summary(master->folder, &master->arena, &summary, &err)) {
+        master->summary_state = summary.state;
+    }
+}
+
+bool ledger_load(struct master *master, struct error *err) {
+    struct store *store = master->store = run_store_open(master->folder, err);
+    if (!store || !run_store_get(store, TABLE_RUN, 0, &master->arena, &master->run, err) ||
+        !run_store_get(store, TABLE_INPUT, 0, &master->arena, &master->input, err) ||
+        !run_store_get(store, TABLE_STANDING, 0, &master->arena, &master->standing, err) ||
+        !load_versions(master, err) || !event_book_load(&master->book, store, err)) {
+        return false;
+    }
+    struct phase_plan phases[PHASE_COUNT];
+    ledger_plan_phases(master, phases);
+    ledger_index_items(master);
+    master->next_batch = first_number_of_next_epoch(master);
+    master->sched = sched_create(phases, PHASE_COUNT, first_number_of_next_epoch(master));
+    if (!restore_work(master, err)) return false;
+    recall_summary(master);
+    work_step(master,
+              (struct sched_input){SCHED_SET_VERSION, .version = master_version(master)->number});
+    /* A draft that was left waiting may have been removed since, and is quick to write again. */
+    if (!master->standing.published) work_replan(master, PHASE_OUTPUT);
+    return true;
+}
+
+void ledger_free(struct master *master) {
+    if (master->sched) sched_free(master->sched);
+    store_close(master->store);
+    tally_free(&master->tally);
+    event_book_free(&master->book);
+    LIST_FREE(&master->versions);
+    LIST_FREE(&master->item_offsets);
+}
+
+void ledger_save_standing(struct master *master) {
+    run_store_put(master->store, TABLE_STANDING, 0, &master->standing);
+}
+
+static void drop_stretch(struct master *master, uint64_t id) {
+    struct stretch stored;
+    struct error err;
+    if (!run_store_has(master->store, TABLE_STRETCHES, id)) return;
+    if (!count_stored(master, id, -1, &stored, &err)) master_break(master, &err);
+    run_store_delete(master->store, TABLE_STRETCHES, id);
+    run_store_delete(master->store, TABLE_COUNTS, id);
+}
+
+static void store_stretch(struct master *master, const struct stretch *stretch) {
+    struct stretch_counts counts = {master->report->counters};
+    drop_stretch(master, stretch->id);
+    run_store_put(master->store, TABLE_STRETCHES, stretch->id, stretch);
+    if (counts.counters.count) run_store_put(master->store, TABLE_COUNTS, stretch->id, &counts);
+    tally_apply(&master->tally, stretch, &counts.counters, 1);
+}
+
+static void store_batch(struct master *master, const struct batch *batch) {
+    run_store_put(master->store, TABLE_BATCHES, batch->id, batch);
+    if (master->report && batch->id >= master->report_first_batch) {
+        run_store_put(master->store, TABLE_PARKED, batch->id,
+                      &master->report->parked.items[batch->id - master->report_first_batch]);
+    }
+}
+
+void ledger_apply(struct master *master, const struct sched_action *action) {
+    if (action->kind == SCHED_STORE_STRETCH) {
+        store_stretch(master, &action->stretch);
+        return;
+    }
+    if (action->kind == SCHED_DROP_STRETCH) {
+        drop_stretch(master, action->stretch.id);
+        return;
+    }
+    master->event_revision++;
+    if (action->batch.state == BATCH_SKIPPED) master->rejects_are_stale = true;
+    if (action->kind == SCHED_STORE_BATCH) {
+        store_batch(master, &action->batch);
+    } else {
+        run_store_delete(master->store, TABLE_BATCHES, action->batch.id);
+        run_store_delete(master->store, TABLE_PARKED, action->batch.id);
+    }
+}
+
+struct run_view ledger_view(const struct master *master) {
+    return (struct run_view){master->store, master->sched, &master->input.plan,
+                             &master_version(master)->shape, &master->book};
+}
+
+/* The rejects come first, so that no record is given up without being written there. */
+void ledger_commit(struct master *master) {
+    struct run_view view = ledger_view(master);
+    struct error err;
+    bool ok = !master->rejects_are_stale ||
+              rejects_write(&view, master_path(master, RUN_FOLDER_REJECTS), &err);
+    master->rejects_are_stale = false;
+    if (!ok || !store_commit(master->store, &err)) master_break(master, &err);
+}

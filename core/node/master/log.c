@@ -1,0 +1,53 @@
+#include "core/node/master/log.h"
+
+#include "core/base/file.h"
+#include "core/base/text.h"
+
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+void log_open(const char *path) {
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    if (descriptor < 0) return;
+    dup2(descriptor, STDERR_FILENO);
+    close(descriptor);
+}
+
+uint64_t log_size(void) {
+    struct stat status;
+    return fstat(STDERR_FILENO, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
+size_t log_lines(const char *node, struct slice lines) {
+    char stamp[32];
+    time_t now = time(NULL);
+    struct tm parts;
+    strftime(stamp, sizeof stamp, "%F %T", localtime_r(&now, &parts));
+
+    struct buffer out = {0};
+    while (lines.size > 0) {
+        const char *newline = memchr(lines.data, '\n', lines.size);
+        size_t length = newline ? (size_t)(newline - lines.data) : lines.size;
+        buffer_format(&out, "%s %s: ", stamp, node);
+        text_append_printable(&out, slice_at_most(lines, length), true);
+        buffer_append_byte(&out, '\n');
+        lines = slice_after(lines, length + (newline != NULL));
+    }
+    size_t size = out.size;
+    file_write_all(STDERR_FILENO, buffer_slice(&out));
+    buffer_free(&out);
+    return size;
+}
+
+void log_note(const char *format, ...) {
+    char text[sizeof(struct error)];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    log_lines("master", slice_of_text(text));
+}

@@ -1,0 +1,17 @@
+/* A run's log: lines of text, each with its time and node, and safe to show on a terminal. */
+#pragma once
+
+#include "core/base/buffer.h"
+
+#include <stdint.h>
+
+enum { LOG_PRINTED_LIMIT_BYTES = 256 << 20 };
+
+/* The log becomes this process's standard error, which its workers inherit. A log that cannot be
+ * written, now or later, loses lines and stops nothing. */
+void log_open(const char *path);
+uint64_t log_size(void);
+
+__attribute__((format(printf, 1, 2))) void log_note(const char *format, ...);
+/* Returns the number of bytes that it added. */
+size_t log_lines(const char *node, struct slice lines);

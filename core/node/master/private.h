@@ -1,0 +1,173 @@
+/* A master reacts to messages by changing its scheduler and store. Then, before its loop next
+ * waits, it *settles*: it commits, and only after that acknowledges, discards and answers. */
+#pragma once
+
+#include "core/base/memory.h"
+#include "core/launch/process.h"
+#include "core/net/link.h"
+#include "core/node/master/log.h"
+#include "core/node/master/tally.h"
+#include "debugger/events/walk.h"
+
+#include <sys/queue.h>
+
+enum { HOME_WORKER = 0 };
+
+/* One of the run's workers, whether or not it has a process now. */
+struct member {
+    struct master *master;
+    uint32_t number;
+    char name[16];
+    bool is_alive;           /* Started, and not yet known to have ended. */
+    struct process *process; /* NULL for the home worker, which lives in the master. */
+    struct link *link;       /* From when it joins. */
+    bool is_dismissed;
+    uint32_t pid;
+    char *address;
+    struct progress progress;
+    uint32_t deaths_in_a_row;
+    struct number_list discards; /* To be sent after the next commit. */
+};
+DEFINE_LIST(member_list, struct member *);
+
+enum client_wait {
+    WAITS_FOR_NOTHING,
+    WAITS_FOR_COMMIT,
+    WAITS_FOR_CHANGE,
+    WAITS_FOR_QUIET,
+    WAITS_TO_LEAVE
+};
+
+struct client {
+    struct master *master;
+    struct link *link;
+    bool follows;
+    bool has_spoken; /* Until then it may turn out to be a worker. */
+    enum client_wait wait;
+    uint64_t deadline_ms;
+    char *note; /* The state that it knows, or the notice that it is owed. */
+    TAILQ_ENTRY(client) among_clients;
+};
+TAILQ_HEAD(client_chain, client);
+
+struct alarm;
+TAILQ_HEAD(alarm_chain, alarm);
+
+struct master {
+    uv_loop_t loop;
+    uv_prepare_t settler;
+    uv_timer_t timer; /* Wakes the loop for the earliest deadline. */
+    uint64_t wake_ms;
+    struct listener *listener;
+    const char *folder;
+    struct arena arena;   /* For what lasts as long as the master. */
+    struct arena scratch; /* Emptied by settling. */
+
+    struct store *store;
+    struct run run;
+    struct run_input input;
+    struct number_list item_offsets; /* Where each split's items begin, and the last one's end. */
+    struct standing standing;
+    struct version_list versions;
+    struct event_book book;
+    struct tally tally;
+    struct sched *sched;
+    /* Why the store cannot be trusted to match memory. From then on the master only says so. */
+    const char *breakage;
+
+    bool is_working;
+    bool has_raised_epoch;
+    uint64_t next_batch;
+    const struct report *report; /* The one being stepped, */
+    uint64_t report_first_batch; /* and the first id given to its batches. */
+    uint32_t starved_in_a_row;
+    bool rejects_are_stale;
+    const char *summary_state;
+    uint64_t event_revision;
+
+    struct member_list crew;
+    bool wants_crew;
+    struct client_chain clients;
+    struct alarm_chain alarms;
+    bool is_detached;
+    uint64_t stays_until_ms;    /* With no client. */
+    uint64_t unneeded_since_ms; /* 0 while it is needed. */
+    bool is_closing;
+};
+
+static inline const struct version *master_version(const struct master *master) {
+    return &master->versions.items[master->versions.count - 1];
+}
+
+static inline const char *master_path(struct master *master, const char *name) {
+    return arena_format(&master->scratch, "%s/%s", master->folder, name);
+}
+
+/* master.c */
+void master_wake_by(struct master *master, uint64_t deadline_ms);
+void master_break(struct master *master, const struct error *err);
+
+/* ledger.c: the run as stored. */
+bool ledger_load(struct master *master, struct error *err);
+void ledger_free(struct master *master);
+void ledger_plan_phases(const struct master *master, struct phase_plan phases[PHASE_COUNT]);
+void ledger_index_items(struct master *master);
+void ledger_save_standing(struct master *master);
+/* Performs an action that stores or drops. */
+void ledger_apply(struct master *master, const struct sched_action *action);
+void ledger_commit(struct master *master);
+struct run_view ledger_view(const struct master *master);
+
+/* work.c: the scheduler's inputs and actions. */
+void work_step(struct master *master, struct sched_input input);
+void work_enable(struct master *master, bool enabled);
+void work_replan(struct master *master, enum phase from);
+void work_take_report(struct master *master, struct member *member, const struct report *report);
+void work_stop_all(struct master *master, enum stop_manner manner);
+
+/* assignment.c */
+bool assignment_make(struct master *master, const struct attempt *attempt, struct arena *arena,
+                     struct assignment *assignment, struct error *err);
+struct run_output assignment_output(struct master *master);
+
+/* course.c: what the run does next. */
+void course_advance(struct master *master);
+void course_fail(struct master *master, const char *reason);
+const char *course_state(const struct master *master);
+bool course_is_over(const struct master *master);
+
+/* crew.c */
+void crew_reconcile(struct master *master);
+/* Takes over the link, unless it returns false. */
+bool crew_admit(struct master *master, struct link *link, const struct join *join);
+void crew_send_discards(struct master *master);
+struct member *crew_member(struct master *master, uint32_t number);
+bool crew_has_gone(const struct master *master);
+void crew_free(struct master *master);
+
+/* clients.c */
+void clients_accept(void *master, int descriptor);
+void clients_answer_waiting(struct master *master);
+bool clients_any_follows(const struct master *master);
+bool clients_any_stays(const struct master *master);
+void clients_bid_farewell(struct master *master, bool master_stays);
+void clients_close(struct master *master);
+/* Says ACCEPTED once the request's changes are committed. */
+__attribute__((format(printf, 2, 3))) bool client_accept(struct client *client, const char *format,
+                                                         ...);
+void client_wait(struct client *client, enum client_wait wait, uint64_t wait_ms, const char *note);
+
+/* answers.c, control.c and repair.c. Each replies or arranges to, or refuses by returning false. */
+typedef bool request_handler(struct client *client, const void *request, struct error *err);
+request_handler answer_status, answer_run, answer_events, answer_version, answer_read;
+request_handler control_follow, control_unfollow, control_pause, control_cancel, control_leave;
+request_handler repair_patch, repair_retry, repair_skip;
+/* Ends a pause or a failure. */
+void control_resume(struct master *master);
+
+/* status.c */
+struct run_status status_of_run(struct master *master, struct arena *arena);
+
+/* alarm.c: the command of --on-event. */
+void alarm_raise(struct master *master, uint32_t event);
+void alarm_kill_all(struct master *master);

@@ -1,0 +1,162 @@
+/* Requests that change a run's code, or what becomes of its parked work. */
+#include "core/base/clock.h"
+#include "core/base/text.h"
+#include "core/node/master/private.h"
+#include "core/node/master/reread.h"
+#include "debugger/reshape.h"
+
+static bool check_not_cancelled(const struct master *master, struct error *err) {
+    return !master->standing.cancelled ||
+           error_set(err, "run %s was cancelled; start another with darn run", master->run.id);
+}
+
+struct parked_work {
+    uint64_t records, tasks;
+    enum phase phase;
+};
+
+static struct parked_work count_parked(const struct master *master, uint32_t event) {
+    struct parked_work parked = {0};
+    for (enum phase phase = PHASE_MAP; phase < PHASE_COUNT; phase++) {
+        uint32_t splits = sched_accounts(master->sched, phase).splits;
+        for (uint32_t split = 0; split < splits; split++) {
+            LIST_EACH (batch, sched_batches(master->sched, phase, split)) {
+                if (batch->state != BATCH_PARKED || (event && batch->event != event)) continue;
+                parked.records += batch->count;
+                parked.tasks += batch->count == 0;
+                parked.phase = phase;
+            }
+        }
+    }
+    return parked;
+}
+
+static bool check_event(const struct master *master, uint32_t event, struct error *err) {
+    if (!event) return true;
+    if (!event_book_find(&master->book, event)) {
+        return error_set(err, "this run has no event E%u; darn events lists those it has", event);
+    }
+    struct parked_work parked = count_parked(master, event);
+    return parked.records + parked.tasks > 0 ||
+           error_set(err, "E%u has nothing parked; darn events lists the events that have", event);
+}
+
+static void start_over(struct master *master, enum phase from) {
+    master->standing.published = false;
+    master->standing.ended_ms = 0;
+    ledger_save_standing(master);
+    work_replan(master, from);
+    control_resume(master);
+}
+
+static void retry_parked(struct master *master, uint32_t event, enum retry_scope scope) {
+    enum sched_input_kind kind = scope == RETRY_PARTITIONS ? SCHED_RETRY_SPLITS : SCHED_RETRY;
+    work_step(master, (struct sched_input){kind, .event = event});
+    control_resume(master);
+}
+
+bool repair_retry(struct client *client, const void *message, struct error *err) {
+    const struct retry_request *request = message;
+    struct master *master = client->master;
+    struct rereading rereading;
+    if (!check_not_cancelled(master, err) || !check_event(master, request->event, err) ||
+        !reread_prepare(master, request->event, request->scope, &rereading, err)) {
+        return false;
+    }
+    log_note("retrying");
+    reread_apply(master, &rereading);
+    if (request->scope == RETRY_FROM_START) {
+        start_over(master, PHASE_MAP);
+    } else {
+        retry_parked(master, request->event, request->scope);
+    }
+    return client_accept(client, "%s", rereading.note);
+}
+
+bool repair_skip(struct client *client, const void *message, struct error *err) {
+    uint32_t event = ((const struct skip_request *)message)->event;
+    struct master *master = client->master;
+    if (!check_not_cancelled(master, err) || !check_event(master, event, err)) return false;
+    struct parked_work parked = count_parked(master, event);
+    if (parked.records == 0 && parked.tasks == 0) return error_set(err, "nothing is parked");
+    if (parked.records == 0 || parked.phase == PHASE_FINISH) {
+        return error_set(err,
+                         "%s, so there is no record to leave out; repair the cause, then run "
+                         "darn retry or darn patch --retry",
+                         parked.records ? "finish failed" : "whole tasks failed");
+    }
+    const char *noun = parked.phase == PHASE_MAP ? "record" : "key";
+    if (parked.phase == PHASE_REDUCE && master_version(master)->shape.reducer == REDUCE_PARTITION) {
+        noun = "whole partition";
+    }
+    log_note("skipping %s", text_counted(parked.records, noun).text);
+    work_step(master, (struct sched_input){SCHED_SKIP, .event = event});
+    control_resume(master);
+    return client_accept(client, "skipping %s", text_counted(parked.records, noun).text);
+}
+
+static bool has_finished_work(const struct master *master, enum phase phase) {
+    struct accounts accounts = sched_accounts(master->sched, phase);
+    return accounts.done + accounts.filtered + accounts.skipped > 0;
+}
+
+/* Finds the first phase whose work the patch gives up. */
+static bool check_patch(const struct master *master, const struct patch_request *request,
+                        enum phase *from, struct error *err) {
+    const struct version *current = master_version(master);
+    if (request->base != current->number) {
+        return error_set(err, "the run went on to v%u while this change to v%u was made; try again",
+                         current->number, request->base);
+    }
+    struct reshaping reshaping = reshaping_between(&current->shape, &request->version.shape);
+    if (reshaping.needs_plan != request->has_input)
+        return error_set(err, "the patch lacks its input");
+    if (reshaping.from < request->redo_from && reshaping.from < PHASE_FINISH &&
+        has_finished_work(master, reshaping.from)) {
+        return error_set(err,
+                         "this changes %s, so the work that %s has finished cannot be kept; add "
+                         "--redo to run it again",
+                         reshaping.what, phase_name(reshaping.from));
+    }
+    *from = reshaping.from < request->redo_from ? reshaping.from : request->redo_from;
+    return *from < PHASE_COUNT || !master->standing.published ||
+           error_set(err, "run %s is done; add --redo to run it again with this change",
+                     master->run.id);
+}
+
+static void add_version(struct master *master, const struct patch_request *request) {
+    struct version version;
+    schema_copy(&version_schema, &request->version, &master->arena, &version);
+    version.number = master->versions.count + 1;
+    version.created_ms = clock_wall_ms();
+    LIST_PUSH(&master->versions, version);
+    run_store_put(master->store, TABLE_VERSIONS, version.number, &version);
+    if (request->has_input) {
+        schema_copy(&run_input_schema, &request->input, &master->arena, &master->input);
+        run_store_put(master->store, TABLE_INPUT, 0, &master->input);
+        ledger_index_items(master);
+    }
+    log_note("v%u: %s", version.number, version.note);
+    work_step(master, (struct sched_input){SCHED_SET_VERSION, .version = version.number});
+}
+
+bool repair_patch(struct client *client, const void *message, struct error *err) {
+    const struct patch_request *request = message;
+    struct master *master = client->master;
+    enum phase from;
+    struct rereading rereading = {.note = ""};
+    if (!check_not_cancelled(master, err) || !check_patch(master, request, &from, err))
+        return false;
+    enum retry_scope scope = from == PHASE_MAP ? RETRY_FROM_START : RETRY_RECORDS;
+    if ((request->retry || from == PHASE_MAP) &&
+        !reread_prepare(master, 0, scope, &rereading, err)) {
+        return false;
+    }
+    /* Nothing may be assigned while the version and the plan disagree. Settling restarts work. */
+    if (from < PHASE_COUNT) work_enable(master, false);
+    add_version(master, request);
+    reread_apply(master, &rereading);
+    if (from < PHASE_COUNT) start_over(master, from);
+    if (request->retry) retry_parked(master, 0, RETRY_RECORDS);
+    return client_accept(client, "%s", rereading.note);
+}

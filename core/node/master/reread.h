@@ -1,0 +1,17 @@
+/* A retry that reads input again takes each file as it now is. If one has been replaced, all of
+ * that file's work is done again, and no other. */
+#pragma once
+
+#include "core/node/master/private.h"
+
+/* In the master's scratch arena. */
+struct rereading {
+    struct number_list replaced;  /* Indexes of files, rising. */
+    struct input_file_list files; /* Each as it now is. */
+    const char *note;             /* For the user. */
+};
+
+/* Looks at the files that such a retry would read. Changes nothing. */
+bool reread_prepare(struct master *master, uint32_t event, enum retry_scope scope,
+                    struct rereading *rereading, struct error *err);
+void reread_apply(struct master *master, const struct rereading *rereading);

@@ -1,0 +1,76 @@
+#include "core/node/master/private.h"
+#include "storage/run_folder.h"
+
+#include <unistd.h>
+
+static struct phase_status status_of_phase(const struct master *master, enum phase phase,
+                                           struct arena *arena) {
+    struct accounts accounts = sched_accounts(master->sched, phase);
+    struct phase_status status = {
+        .name = phase_name(phase),
+        .read = accounts.read,
+        .done = accounts.done,
+        .filtered = accounts.filtered,
+        .parked = accounts.parked,
+        .skipped = accounts.skipped,
+        .tasks = accounts.splits,
+        .finished_tasks = accounts.finished_splits,
+        .parked_tasks = accounts.parked_tasks,
+        .versions = tally_shares(&master->tally, phase, arena),
+    };
+    double splits = accounts.finished_splits;
+    LIST_EACH (member, &master->crew) {
+        const struct attempt *attempt = sched_attempt_of(master->sched, (*member)->number);
+        const struct progress *progress = &(*member)->progress;
+        if (!attempt || attempt->task.phase != phase || attempt->id != progress->attempt) continue;
+        if (attempt->task.batch || attempt->recomputes) continue;
+        status.in_progress += progress->records;
+        splits += progress->fraction;
+    }
+    status.fraction = splits < accounts.splits ? splits / accounts.splits : 1;
+    return status;
+}
+
+static struct node_status status_of_member(const struct master *master, const struct member *member,
+                                           struct arena *arena) {
+    struct node_status status = {member->name, member->pid, member->progress.executor_pid, "", 0};
+    const struct attempt *attempt = sched_attempt_of(master->sched, member->number);
+    if (attempt) {
+        status.task =
+            arena_format(arena, "%s %u", phase_name(attempt->task.phase), attempt->task.split + 1);
+        status.version = attempt->version;
+    }
+    return status;
+}
+
+struct run_status status_of_run(struct master *master, struct arena *arena) {
+    struct run_status status = {
+        .id = master->run.id,
+        .state = course_state(master),
+        .phase = phase_name(sched_current_phase(master->sched)),
+        .job = master_version(master)->files.items[0].name,
+        .version = master_version(master)->number,
+        .started_ms = master->run.started_ms,
+        .ended_ms = master->standing.ended_ms,
+        .detached = master->is_detached,
+        .failure = master->standing.failure,
+        .output = master->run.output.name,
+        .log_bytes = log_size(),
+        .printed_bytes = master->standing.printed_bytes,
+        .event_revision = master->event_revision,
+        .master = status_of_member(master, crew_member(master, HOME_WORKER), arena),
+        .counters = tally_pack_counters(&master->tally, arena),
+    };
+    status.master.pid = (uint32_t)getpid();
+    LIST_EACH (member, &master->crew) {
+        if ((*member)->number == HOME_WORKER || !(*member)->is_alive) continue;
+        LIST_PUSH_IN(arena, &status.workers, status_of_member(master, *member, arena));
+    }
+    for (enum phase phase = PHASE_MAP; phase < PHASE_OUTPUT; phase++) {
+        struct accounts accounts = sched_accounts(master->sched, phase);
+        if (accounts.splits == 0) continue;
+        if (accounts.skipped > 0) status.rejects = master_path(master, RUN_FOLDER_REJECTS);
+        LIST_PUSH_IN(arena, &status.phases, status_of_phase(master, phase, arena));
+    }
+    return status;
+}

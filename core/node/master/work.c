@@ -1,0 +1,172 @@
+#include "core/node/master/private.h"
+#include "core/task/death.h"
+
+#include <assert.h>
+
+enum { STARVED_LIMIT = 1000 };
+
+static void send_stop(struct member *member, uint64_t attempt, enum stop_manner manner) {
+    if (member->link) link_send(member->link, MESSAGE_STOP, &(struct stop_order){attempt, manner});
+}
+
+static void assign(struct master *master, struct member *member, const struct attempt *attempt) {
+    struct arena arena = {0};
+    struct assignment assignment;
+    struct error err;
+    member->progress.attempt = attempt->id;
+    member->progress.records = 0;
+    member->progress.fraction = 0;
+    if (assignment_make(master, attempt, &arena, &assignment, &err)) {
+        link_send(member->link, MESSAGE_ASSIGN, &assignment);
+    } else {
+        master_break(master, &err);
+    }
+    arena_free(&arena);
+}
+
+static void blame(struct master *master, struct member *member, const struct sched_action *action) {
+    struct report report = {
+        .attempt = action->attempt.id,
+        .outcome = ATTEMPT_FAILED,
+        .halt = death_halt(action->cause, action->attempt.task.phase, false, &master->scratch),
+    };
+    work_take_report(master, member, &report);
+}
+
+static void perform(struct master *master, const struct sched_action *action) {
+    struct member *member = crew_member(master, action->worker);
+    switch (action->kind) {
+    case SCHED_ASSIGN: assign(master, member, &action->attempt); break;
+    case SCHED_STOP: send_stop(member, action->attempt.id, STOP_AT_NEXT_RECORD); break;
+    case SCHED_INTERRUPT: send_stop(member, action->attempt.id, STOP_INTERRUPTING); break;
+    case SCHED_CANCEL: send_stop(member, action->attempt.id, STOP_AT_ONCE); break;
+    case SCHED_BLAME: blame(master, member, action); break;
+    case SCHED_DISCARD_OUTPUT: LIST_PUSH(&member->discards, action->output); break;
+    case SCHED_STORE_STRETCH:
+    case SCHED_DROP_STRETCH:
+    case SCHED_STORE_BATCH:
+    case SCHED_DROP_BATCH: ledger_apply(master, action); break;
+    }
+}
+
+void work_step(struct master *master, struct sched_input input) {
+    if (master->breakage) return;
+    struct sched_action_list actions = {0};
+    sched_step(master->sched, &input, &actions);
+    LIST_EACH (action, &actions) perform(master, action);
+    LIST_FREE(&actions);
+}
+
+void work_enable(struct master *master, bool enabled) {
+    if (master->is_working == enabled) return;
+    master->is_working = enabled;
+    work_step(master, (struct sched_input){SCHED_SET_WORKING, .enabled = enabled});
+}
+
+void work_replan(struct master *master, enum phase from) {
+    struct phase_plan phases[PHASE_COUNT];
+    ledger_plan_phases(master, phases);
+    work_step(master, (struct sched_input){SCHED_PLAN, .plan = {from, phases, PHASE_COUNT}});
+}
+
+void work_stop_all(struct master *master, enum stop_manner manner) {
+    LIST_EACH (member, &master->crew) {
+        const struct attempt *attempt = sched_attempt_of(master->sched, (*member)->number);
+        if (attempt) send_stop(*member, attempt->id, manner);
+    }
+}
+
+/* Gives each of the report's batches an id and an event. New events are added to `news`. */
+static struct batch_list enter_batches(struct master *master, const struct attempt *attempt,
+                                       const struct report *report, struct number_list *news) {
+    struct batch_list batches = {0};
+    LIST_EACH (parked, &report->parked) {
+        bool is_news;
+        const struct event *event =
+            event_book_enter(&master->book, master->store, attempt->task.phase, attempt->version,
+                             &parked->halt, &is_news);
+        if (is_news) LIST_PUSH_IN(&master->scratch, news, event->id);
+        struct batch batch = {
+            .id = master->next_batch++, .event = event->id, .count = parked->count};
+        LIST_PUSH_IN(&master->scratch, &batches, batch);
+    }
+    return batches;
+}
+
+static struct sched_input input_of(const struct report *report, struct batch_list batches) {
+    switch (report->outcome) {
+    case ATTEMPT_DONE:
+        return (struct sched_input){
+            SCHED_ATTEMPT_DONE,
+            .done.stretch = {.end = report->end,
+                             .last = report->last,
+                             .done = report->done,
+                             .filtered = report->filtered,
+                             .output = {.run_count = report->run_count, .digest = report->digest}},
+            .done.batches = batches,
+        };
+    case ATTEMPT_FAILED:
+        assert(batches.count == 1);
+        return (struct sched_input){SCHED_ATTEMPT_FAILED,
+                                    .failed = {batches.items[0].id, batches.items[0].event}};
+    case ATTEMPT_CRASHED:
+        return (struct sched_input){SCHED_ATTEMPT_CRASHED,
+                                    .crashed = {report->in_record, report->record, report->cause}};
+    case ATTEMPT_STARVED:
+        return (struct sched_input){SCHED_ATTEMPT_STARVED,
+                                    .starved = {report->starved_output, report->missing}};
+    default: return (struct sched_input){.kind = SCHED_ATTEMPT_ABANDONED};
+    }
+}
+
+/* This comes before the step, which would otherwise assign the same work again. */
+static void weigh_outcome(struct master *master, const struct member *member,
+                          const struct attempt *attempt, const struct report *report) {
+    if (report->outcome == ATTEMPT_DONE) master->starved_in_a_row = 0;
+    if (report->outcome == ATTEMPT_BLOCKED) course_fail(master, report->obstacle);
+    if (report->outcome == ATTEMPT_CRASHED) {
+        log_note("%s lost its executor in %s task %u", member->name,
+                 phase_name(attempt->task.phase), attempt->task.split + 1);
+    }
+    if (report->outcome == ATTEMPT_STARVED && ++master->starved_in_a_row >= STARVED_LIMIT) {
+        master->starved_in_a_row = 0;
+        course_fail(master, "the workers cannot read each other's partitions");
+    }
+    bool is_current = attempt->version == master_version(master)->number;
+    if (report->parked.count > 0 && is_current && master->run.settings.on_error == ON_ERROR_FAIL) {
+        struct slice message = report->parked.items[0].halt.message;
+        course_fail(master, arena_copy(&master->scratch, message).data);
+    }
+}
+
+static void announce(struct master *master, uint32_t id) {
+    const struct event *event = event_book_find(&master->book, id);
+    log_note("E%u in %s: %.*s", id, site_name(event->halt.site), (int)event->halt.message.size,
+             event->halt.message.data);
+    alarm_raise(master, id);
+}
+
+void work_take_report(struct master *master, struct member *member, const struct report *given) {
+    if (master->breakage) return;
+    const struct attempt *open = sched_attempt_of(master->sched, member->number);
+    if (!open || open->id != given->attempt) return;
+    struct attempt attempt = *open;
+
+    /* A failed task is stored as a batch of no records. */
+    struct report report = *given;
+    struct parked_batch task = {.halt = report.halt};
+    if (report.outcome == ATTEMPT_FAILED) report.parked = (struct parked_batch_list){&task, 1, 1};
+    weigh_outcome(master, member, &attempt, &report);
+
+    struct number_list news = {0};
+    master->report = &report;
+    master->report_first_batch = master->next_batch;
+    struct sched_input input = input_of(&report, enter_batches(master, &attempt, &report, &news));
+    input.worker = member->number;
+    input.attempt = attempt.id;
+    work_step(master, input);
+    master->report = NULL;
+
+    LIST_EACH (id, &news) announce(master, (uint32_t)*id);
+    if (store_uncommitted_bytes(master->store) > STORE_TRANSACTION_BYTES) ledger_commit(master);
+}

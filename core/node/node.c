@@ -1,0 +1,52 @@
+#include "core/node/node.h"
+
+#include "core/launch/process.h"
+#include "core/node/master/master.h"
+#include "core/node/worker/worker.h"
+#include "core/task/executor.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+static uint32_t number_of(const char *text) {
+    return (uint32_t)strtoul(text, NULL, 10);
+}
+
+static int run_worker(char **arguments) {
+    struct worker_plan plan = {
+        .number = number_of(arguments[0]),
+        .epoch = number_of(arguments[1]),
+        .folder = arguments[2],
+        .master_address = arguments[3],
+    };
+    uv_loop_t loop;
+    uv_loop_init(&loop);
+    struct error err;
+    /* Failing to connect means only that the master finished or died first. */
+    bool started = worker_start(&loop, &plan, &err);
+    uv_run(&loop, UV_RUN_DEFAULT);
+    uv_loop_close(&loop);
+    return started ? 0 : 1;
+}
+
+int node_main(int argument_count, char **arguments) {
+    /* Started through /proc/self/exe, the process would be listed as "exe". */
+    prctl(PR_SET_NAME, "darn");
+    /* A write past a file-size limit should fail as it does on a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
+    const char *role = argument_count > 0 ? arguments[0] : "";
+    if (strcmp(role, "executor") == 0 && argument_count == 2) {
+        return executor_main(EXECUTOR_CHANNEL_DESCRIPTOR, EXECUTOR_CURSOR_DESCRIPTOR,
+                             number_of(arguments[1]));
+    }
+    signal(SIGPIPE, SIG_IGN);
+    if (strcmp(role, "worker") == 0 && argument_count == 5) return run_worker(arguments + 1);
+    if (strcmp(role, "master") == 0 && argument_count == 2) {
+        return master_main(arguments[1], MASTER_LOCK_DESCRIPTOR, MASTER_LISTENER_DESCRIPTOR);
+    }
+    fputs("darn: 'darn node' is how darn starts its own processes; see: darn help\n", stderr);
+    return 2;
+}
