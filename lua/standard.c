@@ -18,6 +18,7 @@ static int refuse_exit(lua_State *L) {
 static int set_locale(lua_State *L) {
     struct standard *standard = &host_of(L)->standard;
     if (!standard->first_locale) standard->first_locale = memory_copy_text(setlocale(LC_ALL, NULL));
+    if (!lua_isnoneornil(L, 1)) patterns_forget(&host_of(L)->patterns);
     return host_run_stock(L, STOCK_SETLOCALE);
 }
 
@@ -33,6 +34,8 @@ static const struct {
     [STOCK_RANDOMSEED] = {"math", "randomseed", random_set_seed},
     [STOCK_EXIT] = {"os", "exit", refuse_exit},
     [STOCK_SETLOCALE] = {"os", "setlocale", set_locale},
+    [STOCK_GMATCH] = {"string", "gmatch", patterns_gmatch},
+    [STOCK_MATCH] = {"string", "match", patterns_match},
     [STOCK_SORT] = {"table", "sort", sort_table},
 };
 

@@ -15,6 +15,8 @@ enum stock_function {
     STOCK_RANDOMSEED,
     STOCK_EXIT,
     STOCK_SETLOCALE,
+    STOCK_GMATCH,
+    STOCK_MATCH,
     STOCK_SORT,
     STOCK_FUNCTION_COUNT,
 };

@@ -9,6 +9,7 @@
 #include "lua/host.h"
 #include "lua/job.h"
 #include "lua/modules.h"
+#include "lua/patterns/patterns.h"
 #include "lua/random.h"
 #include "lua/stack.h"
 #include "lua/standard.h"
@@ -37,6 +38,7 @@ struct host {
     struct counters counters;
     struct random_seeds random;
     struct standard standard;
+    struct pattern_cache patterns;
 
     /* Scratch space, which lives here because a Lua error would leak it from a C frame. */
     struct value_codec codec;
