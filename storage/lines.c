@@ -1,8 +1,8 @@
 #include "storage/lines.h"
 
 #include "core/base/memory.h"
+#include "storage/opened.h"
 #include "storage/scan.h"
-#include "storage/source.h"
 
 #include <assert.h>
 #include <sys/param.h>
@@ -24,7 +24,7 @@ struct lines {
     uint64_t total_bytes;
     uint64_t finished_bytes; /* In the files before the current one. */
 
-    struct source source; /* Closed between files. */
+    struct opened opened; /* Closed between files. */
     char terminator;
     struct place next;   /* Of the first line not yet taken. */
     uint64_t end_offset; /* A line that begins here or later is another part's. */
@@ -57,7 +57,7 @@ struct lines *lines_open(const struct split *split, const struct input_file *fil
 
 void lines_close(struct lines *lines) {
     if (!lines) return;
-    source_close(&lines->source);
+    opened_close(&lines->opened);
     buffer_free(&lines->block);
     buffer_free(&lines->long_start);
     free(lines);
@@ -86,8 +86,8 @@ static bool read_block(struct lines *lines, struct error *err) {
     lines->block_offset = lines->next.offset;
     uint64_t offset = read_offset(lines);
     uint64_t wanted = offset < lines->end_offset ? lines->end_offset - offset : lines->block.size;
-    size_t count = MIN(MIN(wanted + OVERRUN_BYTES, BLOCK_BYTES), lines->source.file->size - offset);
-    bool ok = source_read_verified(&lines->source, offset, count, &lines->block, err);
+    size_t count = MIN(MIN(wanted + OVERRUN_BYTES, BLOCK_BYTES), lines->opened.file->size - offset);
+    bool ok = opened_read_verified(&lines->opened, offset, count, &lines->block, err);
     pad(&lines->block);
     return ok;
 }
@@ -110,20 +110,20 @@ static bool pass_byte_order_mark(struct lines *lines, struct error *err) {
     if (slice_starts_with(pending(lines), BYTE_ORDER_MARK)) {
         lines->next.offset = BYTE_ORDER_MARK.size;
         /* The first line stays with this part, even if the part ends within the mark. */
-        uint64_t past_first_byte = MIN(BYTE_ORDER_MARK.size + 1, lines->source.file->size);
+        uint64_t past_first_byte = MIN(BYTE_ORDER_MARK.size + 1, lines->opened.file->size);
         lines->end_offset = MAX(lines->end_offset, past_first_byte);
     }
     return true;
 }
 
 static void close_file(struct lines *lines) {
-    source_close(&lines->source);
+    opened_close(&lines->opened);
     lines->next = (struct place){.file = lines->next.file};
     lines->end_offset = lines->block_offset = lines->block.size = 0;
 }
 
 static bool open_file(struct lines *lines, const struct input_file *file, struct error *err) {
-    if (!source_open(&lines->source, file, err)) return false;
+    if (!opened_open(&lines->opened, file, err)) return false;
     uint64_t start = part_start(lines, file);
     lines->terminator = file->ends_lines_with_cr ? '\r' : '\n';
     lines->end_offset = part_end(lines, file);
@@ -135,8 +135,8 @@ static bool open_file(struct lines *lines, const struct input_file *file, struct
 }
 
 static bool finish_file(struct lines *lines, struct error *err) {
-    const struct input_file *file = lines->source.file;
-    if (!source_verify(&lines->source, err)) return false;
+    const struct input_file *file = lines->opened.file;
+    if (!opened_verify(&lines->opened, err)) return false;
     lines->finished_bytes += part_end(lines, file) - part_start(lines, file);
     close_file(lines);
     lines->next.file++;
@@ -146,7 +146,7 @@ static bool finish_file(struct lines *lines, struct error *err) {
 /* Moves through the files until one has a line left. */
 static enum lines_outcome reach_line(struct lines *lines, struct error *err) {
     while (!part_has_more(lines)) {
-        if (lines->source.file && !finish_file(lines, err)) return LINES_FAILED;
+        if (lines->opened.file && !finish_file(lines, err)) return LINES_FAILED;
         uint32_t index = lines->next.file - lines->split.first_file;
         if (index == lines->split.file_count) return LINES_END;
         if (!open_file(lines, &lines->files[index], err)) return LINES_FAILED;
@@ -186,7 +186,7 @@ static bool take_unread_line(struct lines *lines, struct line *line, bool *is_wa
                              struct error *err) {
     const char *end = NULL;
     *is_wanted = false;
-    while (!end && read_offset(lines) < lines->source.file->size) {
+    while (!end && read_offset(lines) < lines->opened.file->size) {
         struct slice piece = without_cr(pending(lines));
         if (piece.size > LINE_LIMIT_BYTES) {
             mark_too_long(lines, line, piece);
@@ -272,7 +272,7 @@ bool lines_skip(struct lines *lines, uint64_t count, struct error *err) {
 double lines_fraction(const struct lines *lines) {
     if (lines->total_bytes == 0) return 1;
     uint64_t done_bytes = lines->finished_bytes;
-    const struct input_file *file = lines->source.file;
+    const struct input_file *file = lines->opened.file;
     if (file) {
         uint64_t start = part_start(lines, file);
         done_bytes += MIN(MAX(lines->next.offset, start), part_end(lines, file)) - start;

@@ -2,7 +2,7 @@
 #include "storage/plan.h"
 
 #include "core/base/file.h"
-#include "storage/source.h"
+#include "storage/opened.h"
 #include "storage/spool.h"
 #include "storage/survey.h"
 
@@ -165,13 +165,13 @@ bool plan_find_files(const struct text_list *paths, const char *spool_folder, st
 }
 
 bool plan_refresh_file(struct input_file *file, bool *changed, struct error *err) {
-    struct source source;
-    enum source_state state;
+    struct opened opened;
+    enum opened_state state;
     *changed = false;
-    if (!source_open(&source, file, err)) return false;
-    bool compared = source_compare(&source, &state, err);
-    source_close(&source);
-    if (!compared || state == SOURCE_INTACT) return compared;
+    if (!opened_open(&opened, file, err)) return false;
+    bool compared = opened_compare(&opened, &state, err);
+    opened_close(&opened);
+    if (!compared || state == OPENED_INTACT) return compared;
 
     struct input_file fresh = *file;
     if (!survey_file(&fresh, err)) return false;

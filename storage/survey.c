@@ -1,7 +1,7 @@
 #include "storage/survey.h"
 
 #include "core/base/memory.h"
-#include "storage/source.h"
+#include "storage/opened.h"
 
 #include <sys/param.h>
 
@@ -70,7 +70,7 @@ static bool check_format(const struct input_file *file, struct slice head, struc
 }
 
 /* `block` holds the file's head. Reading stops at the first LF, which nearly always lies there. */
-static bool detect_line_ends(struct source *source, struct buffer *block, struct input_file *file,
+static bool detect_line_ends(struct opened *opened, struct buffer *block, struct input_file *file,
                              struct error *err) {
     file->ends_lines_with_cr = false;
     bool has_cr = false;
@@ -79,21 +79,21 @@ static bool detect_line_ends(struct source *source, struct buffer *block, struct
         has_cr = has_cr || memchr(block->data, '\r', block->size);
         block->size = 0;
         size_t count = MIN(file->size - offset, BLOCK_BYTES);
-        if (!source_read(source, offset, count, block, err)) return false;
+        if (!opened_read(opened, offset, count, block, err)) return false;
     }
     file->ends_lines_with_cr = has_cr;
     return true;
 }
 
 bool survey_file(struct input_file *file, struct error *err) {
-    struct source source;
-    if (!source_open(&source, file, err)) return false;
+    struct opened opened;
+    if (!opened_open(&opened, file, err)) return false;
     struct buffer block = {0};
-    bool ok = source_measure(&source, file, err) &&
-              source_read(&source, 0, MIN(file->size, HEAD_BYTES), &block, err) &&
+    bool ok = opened_measure(&opened, file, err) &&
+              opened_read(&opened, 0, MIN(file->size, HEAD_BYTES), &block, err) &&
               check_format(file, buffer_slice(&block), err) &&
-              detect_line_ends(&source, &block, file, err);
+              detect_line_ends(&opened, &block, file, err);
     buffer_free(&block);
-    source_close(&source);
+    opened_close(&opened);
     return ok;
 }

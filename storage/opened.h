@@ -4,8 +4,8 @@
 
 #include "core/base/input.h"
 
-/* A zeroed source is closed. */
-struct source {
+/* A zeroed one is closed. */
+struct opened {
     const struct input_file *file;
     int descriptor;
     /* What the last comparison saw, if it found the file intact. */
@@ -15,27 +15,27 @@ struct source {
 };
 
 /* `file` is borrowed, and only its name and path need be set. */
-bool source_open(struct source *source, const struct input_file *file, struct error *err);
-void source_close(struct source *source);
+bool opened_open(struct opened *opened, const struct input_file *file, struct error *err);
+void opened_close(struct opened *opened);
 
 /* Appends `count` bytes from `offset`, or fewer if the file ends first. */
-bool source_read(struct source *source, uint64_t offset, size_t count, struct buffer *out,
+bool opened_read(struct opened *opened, uint64_t offset, size_t count, struct buffer *out,
                  struct error *err);
 
 /* Sets the size, time and fingerprint of `file` from the file as it is now. */
-bool source_measure(struct source *source, struct input_file *file, struct error *err);
+bool opened_measure(struct opened *opened, struct input_file *file, struct error *err);
 
-enum source_state {
-    SOURCE_INTACT, /* Untouched, or only appended to. */
-    SOURCE_SHRUNK,
-    SOURCE_REWRITTEN,
+enum opened_state {
+    OPENED_INTACT, /* Untouched, or only appended to. */
+    OPENED_SHRUNK,
+    OPENED_REWRITTEN,
 };
 
-bool source_compare(struct source *source, enum source_state *state, struct error *err);
+bool opened_compare(struct opened *opened, enum opened_state *state, struct error *err);
 
 /* Fails unless the file is intact. */
-bool source_verify(struct source *source, struct error *err);
+bool opened_verify(struct opened *opened, struct error *err);
 
 /* Appends exactly `count` of the planned bytes, or fails and appends nothing. */
-bool source_read_verified(struct source *source, uint64_t offset, size_t count, struct buffer *out,
+bool opened_read_verified(struct opened *opened, uint64_t offset, size_t count, struct buffer *out,
                           struct error *err);
