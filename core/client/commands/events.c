@@ -1,6 +1,7 @@
 #include "core/base/json.h"
 #include "core/client/ask.h"
 #include "core/client/commands/commands.h"
+#include "core/client/console.h"
 #include "core/client/interrupt.h"
 #include "core/client/overview.h"
 #include "core/client/quantity.h"
@@ -94,20 +95,24 @@ static bool print_as_text(const struct listing *listing, struct event_status *ev
     return session_print(session);
 }
 
-/* Hints at what to do about the events shown, or says that there were none. */
-static bool show_hints(const struct listing *listing, const struct event_status_list *events) {
-    struct session *session = listing->session;
+static bool explain_absence(struct session *session) {
+    struct event_status_list past;
+    if (!ask_events(session, &(struct events_request){.settled = true}, &session->arena, &past)) {
+        return false;
+    }
+    if (past.count) {
+        console_say("nothing is parked; 'darn events --all%s' lists past events",
+                    session_run_option(session));
+    } else {
+        console_say("run %" PRIu64 " has no events", session->run);
+    }
+    return true;
+}
+
+static bool show_hints(struct session *session) {
     struct scene scene;
     if (!overview_fetch_now(session, &scene)) return false;
-    const char *option = session_run_option(session);
-    if (events->count == 0 && !listing->request.settled && scene.status.event_revision) {
-        buffer_format(&session->report,
-                      "nothing is parked; 'darn events --all%s' lists past events\n", option);
-    } else if (events->count == 0) {
-        buffer_format(&session->report, "run %" PRIu64 " has no events\n", session->run);
-    } else if (!listing->request.event) {
-        outcome_append_hints(&session->report, &scene, option);
-    }
+    outcome_append_hints(&session->report, &scene, session_run_option(session));
     session_show(session);
     return true;
 }
@@ -117,10 +122,11 @@ static bool list_events(const struct listing *listing) {
     struct event_status_list events;
     if (!ask_events(session, &listing->request, &session->arena, &events)) return false;
     if (session->wants_json) return list_as_json(listing, &events);
+    if (events.count == 0) return explain_absence(session);
     LIST_EACH (event, &events) {
         if (!print_as_text(listing, event)) return false;
     }
-    return show_hints(listing, &events);
+    return listing->request.event || show_hints(session);
 }
 
 static bool is_among(const struct text_list *ids, const char *wanted) {

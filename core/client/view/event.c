@@ -62,9 +62,8 @@ static void add_record(struct grid *grid, const struct job_shape *shape,
     grid_add_excerpt(grid, record->text, limit_bytes);
 }
 
-/* A finish call is no piece of data, so there is nothing to list for it. */
-static bool has_records_to_list(const struct job_shape *shape, const struct event_status *event) {
-    return event->records.count > 0 && strcmp(scene_unit(shape, event->phase), "call") != 0;
+static bool has_records_to_list(const struct event_status *event) {
+    return event->records.count > 0 && !event_is_in_finish(event);
 }
 
 static void append_remainder(struct buffer *out, const struct event_status *event, size_t shown) {
@@ -76,7 +75,7 @@ static void append_remainder(struct buffer *out, const struct event_status *even
 void event_append_brief(struct buffer *out, const struct job_shape *shape,
                         const struct event_status *event, size_t record_limit) {
     event_append_headline(out, shape, event);
-    if (!has_records_to_list(shape, event) || record_limit == 0) return;
+    if (!has_records_to_list(event) || record_limit == 0) return;
     size_t shown = MIN(event->records.count, record_limit);
     struct grid grid = {.indent = INDENT, .extra_gap = 1};
     for (size_t index = 0; index < shown; index++) {
@@ -140,5 +139,5 @@ void event_append_detail(struct buffer *out, const struct version *version,
     buffer_append_byte(out, '\n');
     if (event->stack.count) buffer_append_text(out, "\nstack, innermost first:\n");
     LIST_EACH (frame, &event->stack) append_frame(out, version, frame);
-    if (has_records_to_list(&version->shape, event)) append_records(out, &version->shape, event);
+    if (has_records_to_list(event)) append_records(out, &version->shape, event);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/run.h"
 #include "core/client/view/scene.h"
 
 /* Appends what is parked, as in "3 records", "1 key and 2 tasks" or "3 skipped". */
@@ -25,4 +26,9 @@ static inline uint64_t event_record_total(const struct event_status *event) {
 
 static inline bool event_is_open(const struct event_status *event) {
     return event->count > 0 || event->tasks > 0;
+}
+
+/* Such an event holds a call, and no data that could be listed or skipped. */
+static inline bool event_is_in_finish(const struct event_status *event) {
+    return strcmp(event->phase, phase_name(PHASE_FINISH)) == 0;
 }

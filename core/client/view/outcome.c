@@ -1,6 +1,7 @@
 #include "core/client/view/outcome.h"
 
 #include "core/base/datum.h"
+#include "core/base/run.h"
 #include "core/base/text.h"
 #include "core/client/named_values.h"
 #include "core/client/view/event.h"
@@ -22,10 +23,11 @@ static void append_labelled(struct buffer *out, const char *label, const char *t
     buffer_append_byte(out, '\n');
 }
 
-/* As in "9,997 records by v1, 3 by v2, 12 filtered". */
-static void append_work(struct buffer *out, const struct scene *scene,
+/* As in "done: 9,997 records by v1, 3 by v2, 12 filtered". */
+static void append_work(struct buffer *out, const char *label, const struct scene *scene,
                         const struct phase_status *phase) {
     const char *unit = scene_unit(&scene->shape, phase->name);
+    buffer_format(out, "%s: ", label);
     if (scene->status.version == 1 || phase->versions.count == 0) {
         buffer_append_text(out, text_counted(phase->done, unit).text);
     } else {
@@ -39,6 +41,7 @@ static void append_work(struct buffer *out, const struct scene *scene,
     }
     append_tally(out, phase->filtered, "filtered");
     append_tally(out, phase->skipped, "skipped");
+    buffer_append_byte(out, '\n');
 }
 
 /* A phase after the first gets a line if it dropped something, or if it did not simply carry on
@@ -69,12 +72,12 @@ void outcome_append_counters(struct buffer *out, const struct run_status *status
 
 static void append_summary(struct buffer *out, const struct scene *scene, const char *run_option) {
     const struct run_status *status = &scene->status;
+    const struct phase_status *first = status->phases.items;
+    /* A phase without tasks is not listed, and an empty input gives map none. */
+    bool has_map = status->phases.count && strcmp(first->name, phase_name(PHASE_MAP)) == 0;
+    append_work(out, status->state, scene, has_map ? first : &(struct phase_status){.name = ""});
     LIST_EACH (phase, &status->phases) {
-        bool is_first = phase == status->phases.items;
-        if (!is_first && !is_worth_a_line(phase)) continue;
-        buffer_format(out, "%s: ", is_first ? status->state : phase->name);
-        append_work(out, scene, phase);
-        buffer_append_byte(out, '\n');
+        if (phase != first && is_worth_a_line(phase)) append_work(out, phase->name, scene, phase);
     }
     append_labelled(out, "result", status->output);
     append_labelled(out, "rejects", status->rejects);
@@ -151,7 +154,7 @@ static void hint_at_repairs(struct hints *hints, const struct scene *scene) {
     LIST_EACH (event, &scene->events) {
         if (!in_input && is_about_input(event)) in_input = event;
         if (!in_code && !is_about_input(event)) in_code = event;
-        if (!skippable && event->count) skippable = event;
+        if (!skippable && event->count && !event_is_in_finish(event)) skippable = event;
         may_pass_unchanged |= event->tasks || strcmp(event->kind, halt_kind_name(HALT_ERROR)) != 0;
     }
     if (in_code && in_code->stack.count > 1) {
