@@ -23,8 +23,9 @@ static bool names_a_descriptor(const char *name) {
 
 static bool is_stream(const char *path) {
     struct stat facts;
-    return stat(path, &facts) == 0 &&
-           (S_ISCHR(facts.st_mode) || S_ISFIFO(facts.st_mode) || names_a_descriptor(path));
+    if (stat(path, &facts) < 0) return false;
+    if (S_ISREG(facts.st_mode)) return names_a_descriptor(path);
+    return S_ISCHR(facts.st_mode) || S_ISFIFO(facts.st_mode);
 }
 
 static bool check_format(const char *name, struct error *err) {

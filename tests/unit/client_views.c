@@ -114,6 +114,13 @@ Test(views, a_summary_accounts_for_versions_rejects_and_counters) {
                                         "the job printed 12 B; 'darn logs' shows it\n");
 }
 
+Test(views, a_run_without_tasks_still_gets_a_summary) {
+    scene.status.state = STATE_DONE;
+    scene.status.phases.count = 0;
+    outcome_append(&out, &scene, "");
+    cr_expect_str_eq(buffer_text(&out), "done: 0 records\n");
+}
+
 static struct version version_with(const char *job, const char *module, const char *params) {
     struct version version = {.params = {slice_of_text(params)}};
     LIST_PUSH_IN(&arena, &version.files,

@@ -47,7 +47,7 @@ static bool check_removable(const struct cleaning *cleaning, uint64_t id, bool *
     }
     *may_have_draft = status.output[0] && !state_is(&status, STATE_DONE);
     if (cleaning->force || state_is_final(&status)) return true;
-    return error_set(err, "run %" PRIu64 " is %s; --force removes it with the work it has done", id,
+    return error_set(err, "run %" PRIu64 " is unfinished (%s); --force removes it and its work", id,
                      status.state);
 }
 

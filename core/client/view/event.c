@@ -12,7 +12,7 @@ enum {
     HEADLINE_MESSAGE_BYTES = 300,
     BRIEF_RECORD_BYTES = 100,
     DETAIL_RECORD_BYTES = 500,
-    SOURCE_LINE_BYTES = 100,
+    SOURCE_LINE_BYTES = 200,
 };
 
 static struct slice first_line(struct slice text) {
@@ -123,7 +123,7 @@ static void append_records(struct buffer *out, const struct job_shape *shape,
         add_record(&grid, shape, event, record, DETAIL_RECORD_BYTES);
         if (record->message.size == 0 || slice_equal(record->message, event->message)) continue;
         grid_add_row(&grid);
-        grid_add(&grid, "  its message:");
+        grid_add(&grid, "  ->");
         grid_add_excerpt(&grid, record->message, HEADLINE_MESSAGE_BYTES);
     }
     grid_finish(&grid, out);

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <sys/param.h>
 
@@ -57,7 +58,12 @@ static void append_pace(struct buffer *out, const char *gap, const struct gauge 
     if (last->fraction <= first->fraction || last->fraction >= 1) return;
     double left_ms = span_ms * (1 - last->fraction) / (last->fraction - first->fraction);
     if (left_ms > LONGEST_ESTIMATE_MS) return;
-    buffer_format(out, "%s%s left", gap, text_duration((uint64_t)ceil(left_ms / 1000) * 1000).text);
+    uint64_t seconds = (uint64_t)ceil(left_ms / 1000);
+    if (seconds < 60) {
+        buffer_format(out, "%s%" PRIu64 "s left", gap, seconds); /* Tenths would be a guess. */
+    } else {
+        buffer_format(out, "%s%s left", gap, text_duration(seconds * 1000).text);
+    }
 }
 
 static void append_figures(struct buffer *out, const char *gap, const struct gauge *gauge,

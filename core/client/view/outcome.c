@@ -87,10 +87,17 @@ static void append_summary(struct buffer *out, const struct scene *scene, const 
                   text_bytes(status->printed_bytes).text, run_option);
 }
 
+static bool is_told_by_an_event(const struct scene *scene, const char *failure) {
+    LIST_EACH (event, &scene->events) {
+        if (slice_equal(event->message, slice_of_text(failure))) return true;
+    }
+    return false;
+}
+
 static void append_standstill(struct buffer *out, const struct scene *scene) {
     const struct phase_status *phase = scene_current_phase(&scene->status);
     scene_append_state(out, &scene->status);
-    if (phase) {
+    if (phase && strcmp(phase->name, phase_name(PHASE_FINISH)) != 0) {
         const char *unit = scene_unit(&scene->shape, phase->name);
         buffer_format(out, ": %s done", text_counted(phase->done, unit).text);
         append_tally(out, phase->filtered, "filtered");
@@ -100,8 +107,9 @@ static void append_standstill(struct buffer *out, const struct scene *scene) {
                      phase->parked_tasks == 1 ? "task parked" : "tasks parked");
     }
     buffer_append_byte(out, '\n');
-    if (!scene->status.failure[0]) return;
-    text_append_printable(out, slice_of_text(scene->status.failure), true);
+    const char *failure = scene->status.failure;
+    if (!*failure || is_told_by_an_event(scene, failure)) return;
+    text_append_printable(out, slice_of_text(failure), true);
     buffer_append_byte(out, '\n');
 }
 
