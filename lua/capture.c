@@ -170,12 +170,12 @@ static uint64_t find_cause(lua_State *L, lua_State *thread, int level) {
     return XXH3_64bits(message.data, message.size);
 }
 
-/* Whether the error on top of `L` is, or quotes, the one that last ended a coroutine. */
-static bool came_from_coroutine(lua_State *L) {
+/* Whether the error on top of `L`, which `thread` raised, is or quotes the one that ended a
+ * coroutine that `thread` resumed. */
+static bool came_from_coroutine(lua_State *L, const lua_State *thread) {
     const struct host *host = host_of(L);
-    if (host->capture.coroutine.count == 0 || host->capture.coroutine_record != host->record) {
-        return false;
-    }
+    if (host->capture.coroutine_resumer != thread) return false;
+    if (host->capture.coroutine_record != host->record) return false;
     int noted_type = lua_rawgetp(L, LUA_REGISTRYINDEX, &COROUTINE_ERROR);
     bool is_same = lua_rawequal(L, -1, -2);
     if (!is_same && noted_type == LUA_TSTRING && lua_type(L, -2) == LUA_TSTRING) {
@@ -190,11 +190,12 @@ static bool came_from_coroutine(lua_State *L) {
 void capture_note_coroutine(lua_State *L, lua_State *thread) {
     struct host *host = host_of(L);
     struct capture *capture = &host->capture;
-    if (!came_from_coroutine(L)) {
+    if (!came_from_coroutine(L, thread)) {
         trace_clear(&capture->coroutine);
         capture->coroutine_cause = find_cause(L, thread, 0);
     }
     trace_add_thread(&capture->coroutine, thread, &host->job, host->site);
+    capture->coroutine_resumer = L;
     capture->coroutine_record = host->record;
     lua_pushvalue(L, -1);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &COROUTINE_ERROR);
@@ -218,7 +219,7 @@ int capture_handler(lua_State *L) {
     struct host *host = host_of(L);
     if (host->capture.is_taken || host->hook.doom != DOOM_NONE) return 1;
     struct failure failure = {.kind = HALT_ERROR};
-    if (came_from_coroutine(L)) {
+    if (came_from_coroutine(L, L)) {
         failure.inner = &host->capture.coroutine;
         failure.cause = host->capture.coroutine_cause;
     } else {

@@ -15,6 +15,7 @@ struct capture {
 
     /* The last error that ended a coroutine, in case its resumer raises it again. */
     struct trace coroutine;
+    const lua_State *coroutine_resumer;
     uint64_t coroutine_record;
     uint64_t coroutine_cause;
 

@@ -9,9 +9,16 @@
 
 #include <stdio.h>
 
+/* Lua collects whenever its heap has doubled, so a small heap has its libraries marked again every
+ * few records. A block that is never touched spaces the collections out, and is still small enough
+ * for the garbage to stay in the processor's cache. */
+enum { BALLAST_BYTES = 96 << 10 };
+
 static int open_libraries(lua_State *L) {
     standard_open(L);
     luaL_requiref(L, "darn", library_open, false);
+    lua_newuserdatauv(L, BALLAST_BYTES, 0);
+    luaL_ref(L, LUA_REGISTRYINDEX);
     return 0;
 }
 
@@ -55,7 +62,8 @@ static void load(lua_State *L, void *context) {
     const struct job_shape *expected = &host_of(L)->version->shape;
     const struct job *job = &host_of(L)->job;
     params_fill(L);
-    job_load(L);
+    job_run_file(L);
+    job_read(L);
     if (job->combiner != expected->combiner || job->reducer != expected->reducer ||
         job_has_function(job, SITE_FINISH) != expected->has_finish) {
         luaL_error(L, "the job's combine, reduce or finish is not what it was when the job was "
@@ -104,8 +112,11 @@ static inline void call_with_emit(lua_State *L, int count) {
     lua_pop(L, 1);
 }
 
+/* Where run_records() keeps `map`, since the stack is quicker to reach than the registry. */
+enum { MAP_INDEX = 1 };
+
 static void run_map(lua_State *L, const struct record *record) {
-    host_push_function(L, SITE_MAP);
+    lua_pushvalue(L, MAP_INDEX);
     if (record->kind == RECORD_TEXT) {
         stack_push_slice(L, record->bytes);
     } else if (record->kind == RECORD_INTEGER) {
@@ -152,6 +163,7 @@ static void run_records(lua_State *L, void *context) {
     struct driver *driver = context;
     enum emit_rule map_rule = emit_rule_of_map(&host->version->shape);
     struct record record;
+    host_push_function(L, SITE_MAP);
     while (driver->next_record(driver, &record)) {
         enum site site = site_of(record.kind);
         host->record = ++host->records_begun;

@@ -94,10 +94,13 @@ static void check_input_and_params(lua_State *L) {
     lua_pop(L, 2);
 }
 
-void job_load(lua_State *L) {
-    struct host *host = host_of(L);
-    modules_push_chunk(L, &host->version->files.items[0]);
+void job_run_file(lua_State *L) {
+    modules_push_chunk(L, &host_of(L)->version->files.items[0]);
     lua_call(L, 0, 1);
+}
+
+void job_read(lua_State *L) {
+    struct host *host = host_of(L);
     if (!lua_istable(L, -1)) {
         luaL_error(L, "the file returns %s instead of a job table; end it with `return job`",
                    lua_isnil(L, -1) ? "nothing" : stack_kind(L, -1));

@@ -21,8 +21,10 @@ struct job {
     enum reducer reducer;
 };
 
-/* Fills in the host's job, and pushes the job's table. [-0, +1, e] */
-void job_load(lua_State *L);
+/* Pushes what the job's file returns. [-0, +1, e] */
+void job_run_file(lua_State *L);
+/* Checks that value, on top, and fills in the host's job from it. [-0, +0, v] */
+void job_read(lua_State *L);
 
 static inline bool job_has_function(const struct job *job, enum site site) {
     return job->functions[site].name != NULL;

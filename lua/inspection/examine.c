@@ -42,9 +42,10 @@ static void load_without_params(lua_State *L, void *context) {
     struct examination *examination = context;
     gather_named_modules(&examination->gatherer, L);
     params_start_guessing(L, &examination->first_miss);
-    job_load(L);
+    job_run_file(L);
     bool has_missed = examination->first_miss.size > 0;
     examination->first_miss.size = 0; /* The load survived it, and the next will judge it. */
+    job_read(L);
     lua_getfield(L, -1, "params");
     examination->needs_second_load = params_resolve(L, &examination->params) || has_missed;
     lua_pop(L, 1);
@@ -53,8 +54,15 @@ static void load_without_params(lua_State *L, void *context) {
 
 static void load_with_params(lua_State *L, void *context) {
     params_fill(L);
-    job_load(L);
+    job_run_file(L);
+    job_read(L);
     describe(L, context);
+}
+
+static void explain(const struct halt *halt, struct buffer *first_miss, struct error *err) {
+    error_format(err, "%.*s", (int)halt->message.size, halt->message.data);
+    if (first_miss->size == 0) return;
+    error_format(err, "%s (loading then failed at %s)", buffer_text(first_miss), err->message);
 }
 
 static bool load(struct examination *examination, call_body *body, struct error *err) {
@@ -65,12 +73,7 @@ static bool load(struct examination *examination, call_body *body, struct error 
     set_timer(host, settings->timeout_ms);
     bool is_loaded = call_once(host, SITE_LOAD, body, examination);
     set_timer(NULL, 0);
-    if (!is_loaded) {
-        const struct halt *halt = host_halt(host);
-        bool is_miss = examination->first_miss.size > 0 && halt->kind == HALT_ERROR;
-        struct slice message = is_miss ? buffer_slice(&examination->first_miss) : halt->message;
-        error_format(err, "%.*s", (int)message.size, message.data);
-    }
+    if (!is_loaded) explain(host_halt(host), &examination->first_miss, err);
     host_free(host);
     return is_loaded;
 }

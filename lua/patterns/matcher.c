@@ -4,7 +4,7 @@ static bool passes(const struct step *step, const char *at, const char *end) {
     return at < end && step->has[(uint8_t)*at];
 }
 
-static const char *skip_members(const struct step *step, const char *at, const char *end) {
+static inline const char *skip_members(const struct step *step, const char *at, const char *end) {
     if (step->member_count > UINT8_MAX) return end;
     if (step->member_count == UINT8_MAX) {
         const char *outsider = memchr(at, step->outsider, (size_t)(end - at));

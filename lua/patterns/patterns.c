@@ -1,6 +1,7 @@
 #include "lua/patterns/patterns.h"
 
 #include "lua/patterns/matcher.h"
+#include "lua/patterns/runs.h"
 #include "lua/state.h"
 
 /* Compiling the pattern of every so many misses finds the busy ones soon, and spends little on
@@ -9,7 +10,7 @@ enum { MISSES_PER_COMPILE = 16, COMPILED_LIMIT = PATTERN_SLOTS / 2 };
 
 enum { SUBJECT = 1, PATTERN = 2 };
 
-/* A userdata that a gmatch iterator keeps, with the subject, as its upvalues. */
+/* A gmatch iterator's upvalues are this or a `struct run_finder`, and then the subject. */
 struct scan {
     const struct program *program;
     struct slice subject;
@@ -100,14 +101,26 @@ static int next_match(lua_State *L) {
     return 0;
 }
 
+static int next_run(lua_State *L) {
+    struct slice run;
+    if (!runs_take(lua_touserdata(L, lua_upvalueindex(1)), &run)) return 0;
+    stack_push_slice(L, run);
+    return 1;
+}
+
 int patterns_gmatch(lua_State *L) {
     struct slice subject;
     const struct program *program = find_program(L, &subject);
     /* To gmatch, a leading ^ is no anchor. */
     if (!program || program->is_anchored) return host_run_stock(L, STOCK_GMATCH);
-    struct scan *scan = lua_newuserdatauv(L, sizeof *scan, 0);
-    *scan = (struct scan){.program = program, .subject = subject, .next = subject.data};
+    if (program->is_one_run) {
+        struct run_finder *finder = lua_newuserdatauv(L, sizeof *finder, 0);
+        *finder = (struct run_finder){.has = program->opening->has, .text = subject};
+    } else {
+        struct scan *scan = lua_newuserdatauv(L, sizeof *scan, 0);
+        *scan = (struct scan){.program = program, .subject = subject, .next = subject.data};
+    }
     lua_pushvalue(L, SUBJECT);
-    lua_pushcclosure(L, next_match, 2);
+    lua_pushcclosure(L, program->is_one_run ? next_run : next_match, 2);
     return 1;
 }

@@ -144,6 +144,15 @@ static bool never_gives_back(const struct step *step) {
     return true;
 }
 
+static bool is_one_run(const struct program *program) {
+    bool is_captured = program->capture_count == 1 && !program->is_position[0];
+    if (program->capture_count > 0 && !is_captured) return false;
+    const struct step *steps = program->steps + is_captured;
+    return steps == program->opening && steps[1].kind == STEP_RUN &&
+           skip_marks(&steps[2])->kind == STEP_ACCEPT &&
+           memcmp(steps[0].has, steps[1].has, sizeof steps->has) == 0;
+}
+
 const struct program *program_compile(lua_State *L, struct slice pattern,
                                       lua_CFunction stock_match) {
     struct parser parser = {.rest = pattern};
@@ -163,5 +172,6 @@ const struct program *program_compile(lua_State *L, struct slice pattern,
     }
     const struct step *first = skip_marks(program->steps);
     if (first->kind == STEP_ONE) program->opening = first;
+    program->is_one_run = is_one_run(program);
     return program;
 }

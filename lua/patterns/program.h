@@ -30,6 +30,7 @@ struct step {
 
 struct program {
     bool is_anchored;
+    bool is_one_run; /* It is a class and `+`, perhaps captured. */
     int capture_count;
     bool is_position[PROGRAM_CAPTURE_LIMIT];
     const struct step *opening; /* What the first byte of any match must pass, or NULL. */
