@@ -17,6 +17,7 @@ struct failure {
     struct slice message;
     uint64_t cause;            /* Tells apart failures on one line; 0 if nothing can. */
     const struct trace *inner; /* Frames that have already unwound, or NULL. */
+    bool inner_is_whole;
 };
 
 void capture_free(struct capture *capture) {
@@ -48,7 +49,7 @@ static void gather_frames(struct host *host, const struct failure *failure, bool
     struct trace *trace = &host->capture.trace;
     trace_clear(trace);
     if (failure->inner) trace_add_trace(trace, failure->inner);
-    add_running_frames(host, trace, with_names);
+    if (!failure->inner_is_whole) add_running_frames(host, trace, with_names);
     if (trace->count == 0) add_callee_frame(host, trace);
 }
 
@@ -145,12 +146,11 @@ void capture_memory(struct host *host) {
              "out of memory: Lua's heap outgrew the %s that --memory leaves it; keep less in "
              "memory, or raise --memory",
              text_bytes(host->heap.soft_cap_bytes).text);
-    lua_Debug frame;
-    bool has_unwound = !lua_getstack(host->L, 1, &frame);
     take(host, &(struct failure){
                    .kind = HALT_MEMORY,
                    .message = slice_of_text(message),
-                   .inner = has_unwound ? &host->capture.refusal : NULL,
+                   .inner = &host->capture.refusal,
+                   .inner_is_whole = host->capture.refusal.count > 0,
                });
 }
 

@@ -47,7 +47,7 @@ bool inspect_read_job(const char *path, const char *directory, struct arena *are
         .text = arena_copy(arena, buffer_slice(&text)),
     };
     buffer_free(&text);
-    return is_read || error_prefix(err, "the job");
+    return is_read;
 }
 
 /* Cuts the child off from the parent's handlers, terminal and input, and from outliving it. */

@@ -51,11 +51,12 @@ static const char *find_name(lua_State *thread, lua_Debug *frame, const struct j
 void trace_add_thread(struct trace *trace, lua_State *thread, const struct job *job,
                       enum site site) {
     lua_Debug frame;
+    size_t first = trace->count;
     for (int level = 0; level < LEVEL_LIMIT && trace->count < STACK_FRAME_LIMIT; level++) {
         if (!lua_getstack(thread, level, &frame)) return;
         lua_getinfo(thread, "Sl", &frame);
         bool is_lua = *frame.what != 'C';
-        if (is_lua ? strcmp(frame.source, TRACE_OWN_CHUNK) == 0 : trace->count == 0) continue;
+        if (is_lua ? strcmp(frame.source, TRACE_OWN_CHUNK) == 0 : trace->count == first) continue;
         if (trace->count == 0) trace->innermost_definition = (uint32_t)frame.linedefined;
         struct stack_frame found = {
             .file = "",

@@ -18,7 +18,8 @@ struct trace {
 void trace_free(struct trace *trace);
 void trace_clear(struct trace *trace);
 
-/* Appends the frames of `thread`. Finding their names is the slow part: without a `job`, each is
+/* Appends the frames of `thread`, from its innermost Lua frame. Finding their names is the slow
+ * part: without a `job`, each is
  * "?". `site` tells apart functions of the job that start on one line. */
 void trace_add_thread(struct trace *trace, lua_State *thread, const struct job *job,
                       enum site site);

@@ -12,7 +12,8 @@ struct run_finder {
     const bool *has;
     struct slice text;
     size_t window_end;
-    uint64_t edges; /* A bit for each byte of the window where a run not yet taken starts or stops. */
+    uint64_t
+        edges; /* A bit for each byte of the window where a run not yet taken starts or stops. */
     bool is_in_run; /* At the window's last byte. */
 };
 
