@@ -5,6 +5,8 @@
 
 #include <stdio.h>
 
+enum { BYTES_PER_DEEP_FRAME = 1024 };
+
 static void arm_if_wanted(struct host *host) {
     if (host_wants_hook(host)) hook_arm(host);
 }
@@ -49,6 +51,15 @@ static bool collect_to_fit(lua_State *L, struct heap *heap) {
     return false;
 }
 
+/* Lua's own limit on the stack allows some 70 MB of frames, so under a smaller cap endless
+ * recursion runs out of memory first. */
+static bool is_full_of_frames(lua_State *L, const struct heap *heap) {
+    size_t depth = heap->soft_cap_bytes / BYTES_PER_DEEP_FRAME;
+    lua_Debug frame;
+    return heap->pressure != HEAP_REFUSED && depth < LUAI_MAXSTACK &&
+           lua_getstack(L, (int)depth, &frame);
+}
+
 static void capture_timeout(struct host *host) {
     char message[160];
     snprintf(message, sizeof message,
@@ -66,6 +77,10 @@ void hook_check(lua_State *L) {
         hook_doom(L, DOOM_HALT);
     }
     if (host->heap.pressure != HEAP_CALM && !collect_to_fit(L, &host->heap)) {
+        if (is_full_of_frames(L, &host->heap)) {
+            lua_pushliteral(L, "stack overflow; look for endless recursion, or raise --memory");
+            lua_error(L);
+        }
         host->is_spoiled = true;
         capture_memory(host);
         hook_doom(L, DOOM_HALT);

@@ -14,43 +14,44 @@ static inline const char *skip_members(const struct step *step, const char *at, 
     return at;
 }
 
-static const char *backtrack(const struct step *step, const char *at, const char *end,
-                             const char **marks);
+static bool backtrack(const struct step *step, const char *at, const char *end,
+                      struct match *match);
 
-/* Returns where the match of the steps from `step` on ends, or NULL. */
-static inline const char *follow(const struct step *step, const char *at, const char *end,
-                                 const char **marks) {
+/* Whether the steps from `step` on match at `at`. */
+static inline bool follow(const struct step *step, const char *at, const char *end,
+                          struct match *match) {
     for (;; step++) {
         if (step->kind == STEP_ONE) {
-            if (!passes(step, at++, end)) return NULL;
+            if (!passes(step, at++, end)) return false;
         } else if (step->kind == STEP_RUN) {
             at = skip_members(step, at, end);
         } else if (step->kind == STEP_ACCEPT) {
-            return at;
+            match->end = at;
+            return true;
         } else if (step->kind == STEP_MARK) {
-            marks[step->mark] = at;
+            match->marks[step->mark] = at;
         } else if (step->kind == STEP_END) {
-            return at == end ? at : NULL;
+            if (at != end) return false;
         } else {
-            return backtrack(step, at, end, marks);
+            return backtrack(step, at, end, match);
         }
     }
 }
 
 /* The same for a step that has a choice of lengths. */
-static const char *backtrack(const struct step *step, const char *at, const char *end,
-                             const char **marks) {
+static bool backtrack(const struct step *step, const char *at, const char *end,
+                      struct match *match) {
     if (step->kind == STEP_SHORTEST) {
         for (;; at++) {
-            const char *found = follow(step + 1, at, end, marks);
-            if (found || !passes(step, at, end)) return found;
+            if (follow(step + 1, at, end, match)) return true;
+            if (!passes(step, at, end)) return false;
         }
     }
     const char *stop =
         step->kind == STEP_OPTIONAL ? at + passes(step, at, end) : skip_members(step, at, end);
     for (;; stop--) {
-        const char *found = follow(step + 1, stop, end, marks);
-        if (found || stop == at) return found;
+        if (follow(step + 1, stop, end, match)) return true;
+        if (stop == at) return false;
     }
 }
 
@@ -60,8 +61,7 @@ bool matcher_find(const struct program *program, const char *from, const char *e
     for (const char *at = from; at <= end; at++) {
         while (opening && at < end && !opening->has[(uint8_t)*at]) at++;
         match->start = at;
-        match->end = follow(program->steps, at, end, match->marks);
-        if (match->end) return true;
+        if (follow(program->steps, at, end, match)) return true;
         if (program->is_anchored) break;
     }
     return false;

@@ -108,6 +108,19 @@ Test(lua_halts, overflows_and_exit_are_ordinary_errors) {
     expect_words(rig_message(4), "attempt to yield");
 }
 
+Test(lua_halts, endless_recursion_is_an_overflow_under_a_small_cap_too) {
+    rig_start("local function deep() return 1 + deep() end\n"
+              "function job.map(line, emit) if line == 'deep' then deep() end\n"
+              "  emit(line == 'caught' and (pcall(deep))) end");
+    for (rig.settings.memory_bytes = 2 << 20; rig.settings.memory_bytes <= 64 << 20;
+         rig.settings.memory_bytes *= 3) {
+        cr_assert(rig_restart());
+        expect_text(rig_map("deep|caught|deep|fine"), "false;false;");
+        expect_words(rig_message(1), "job.lua:1: stack overflow");
+        cr_assert_eq(signature(0), signature(1));
+    }
+}
+
 Test(lua_halts, setup_and_teardown_bracket_the_state_and_fail_with_stacks) {
     rig_start("local ready function job.setup() ready = 1 end\n"
               "function job.map(_, emit) emit(ready) end");
@@ -136,7 +149,7 @@ static void on_alarm(int number) {
 
 /* Code that emits and then never ends is interrupted soon after. */
 static void start_alarm(void) {
-    signal(SIGALRM, on_alarm);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 2000}, NULL);
 }
 

@@ -185,10 +185,11 @@ const char *rig_run(void) {
 }
 
 const char *rig_map(const char *lines) {
-    for (const char *end = NULL; !end || *end; lines = end + 1) {
-        end = strchrnul(lines, '|');
-        rig_add_record(RECORD_TEXT, (struct slice){lines, (size_t)(end - lines)});
-    }
+    do {
+        size_t size = strcspn(lines, "|");
+        rig_add_record(RECORD_TEXT, (struct slice){lines, size});
+        lines += size;
+    } while (*lines++ == '|');
     return rig_run();
 }
 
