@@ -5,8 +5,12 @@
 DEFINE_SCHEMA(stack_frame, FIELD(stack_frame, file), FIELD(stack_frame, line),
               FIELD(stack_frame, function));
 
+DEFINE_SCHEMA(variable, FIELD(variable, frame), FIELD(variable, name), FIELD(variable, is_upvalue),
+              FIELD(variable, value));
+
 DEFINE_SCHEMA(halt, FIELD(halt, kind), FIELD(halt, site), FIELD(halt, signature),
-              FIELD(halt, message), FIELD_LIST_OF(halt, stack, stack_frame));
+              FIELD(halt, message), FIELD_LIST_OF(halt, stack, stack_frame),
+              FIELD_LIST_OF(halt, variables, variable));
 
 DEFINE_SCHEMA(counter, FIELD(counter, name), FIELD(counter, value));
 
@@ -17,6 +21,8 @@ const char *halt_kind_name(enum halt_kind kind) {
     case HALT_MEMORY: return "memory";
     case HALT_CRASH: return "crash";
     case HALT_INPUT: return "input";
+    case HALT_BREAKPOINT: return "breakpoint";
+    case HALT_UNJOURNALLED: return "unjournalled";
     }
     return "unknown";
 }

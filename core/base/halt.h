@@ -9,6 +9,8 @@ enum halt_kind {
     HALT_MEMORY,
     HALT_CRASH, /* The executor died. */
     HALT_INPUT, /* A file or record could not be read. */
+    HALT_BREAKPOINT,
+    HALT_UNJOURNALLED, /* A replay made a call that its journal cannot answer. */
 };
 
 /* What was running. */
@@ -35,12 +37,24 @@ struct stack_frame {
 DEFINE_LIST(stack_frame_list, struct stack_frame);
 extern const struct schema stack_frame_schema;
 
+/* A local or upvalue as text: bounded, free of addresses and secrets, and made without running job
+ * code, so that a faithful replay gives the same. */
+struct variable {
+    uint32_t frame; /* From 0, the innermost. */
+    const char *name;
+    bool is_upvalue;
+    struct slice value;
+};
+DEFINE_LIST(variable_list, struct variable);
+extern const struct schema variable_schema;
+
 struct halt {
     enum halt_kind kind;
     enum site site;
     uint64_t signature;
-    struct slice message;          /* As in "jobs/polls.lua:9: attempt to compare…". */
-    struct stack_frame_list stack; /* Innermost first, without darn's own frames. */
+    struct slice message;           /* As in "jobs/polls.lua:9: attempt to compare…". */
+    struct stack_frame_list stack;  /* Innermost first, without darn's own frames. */
+    struct variable_list variables; /* Its *snapshot*, which comes with the stack. */
 };
 extern const struct schema halt_schema;
 

@@ -1,8 +1,16 @@
 #include "core/base/run.h"
 
+#include <time.h>
+
+DEFINE_SCHEMA(environment_entry, FIELD(environment_entry, node), FIELD(environment_entry, name),
+              FIELD(environment_entry, value), FIELD(environment_entry, is_unset));
+
 DEFINE_SCHEMA(settings, FIELD(settings, workers), FIELD(settings, memory_bytes),
               FIELD(settings, timeout_ms), FIELD(settings, on_error), FIELD(settings, max_skip),
-              FIELD(settings, on_event), FIELD(settings, directory), FIELD_LIST(settings, libs));
+              FIELD(settings, on_event), FIELD(settings, directory), FIELD_LIST(settings, libs),
+              FIELD(settings, module_path), FIELD(settings, module_cpath),
+              FIELD(settings, log_level), FIELD_LIST_OF(settings, environment, environment_entry),
+              FIELD_LIST(settings, secret_names), FIELD_LIST_OF(settings, secrets, secret));
 
 DEFINE_SCHEMA(run_output, FIELD(run_output, name), FIELD(run_output, path),
               FIELD(run_output, draft), FIELD(run_output, is_folder));
@@ -16,4 +24,16 @@ DEFINE_SCHEMA(run_input, FIELD_STRUCT_OF(run_input, plan, input_plan), FIELD(run
 const char *phase_name(enum phase phase) {
     static const char *const NAMES[PHASE_COUNT] = {"map", "reduce", "finish", "output"};
     return phase < PHASE_COUNT ? NAMES[phase] : "";
+}
+
+void settings_apply_environment(const struct settings *settings, const char *node) {
+    LIST_EACH (entry, &settings->environment) {
+        if (*entry->node && strcmp(entry->node, node) != 0) continue;
+        if (entry->is_unset) {
+            unsetenv(entry->name);
+        } else {
+            setenv(entry->name, entry->value, true);
+        }
+    }
+    tzset();
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/input.h"
-#include "core/base/version.h"
+#include "core/base/secret.h"
 
 /* Every run has these phases; one that its job lacks has no splits. Users do not see the last,
  * which puts the results in order and writes them. */
@@ -14,6 +14,22 @@ enum error_policy { ON_ERROR_HOLD, ON_ERROR_FAIL, ON_ERROR_SKIP };
 
 enum { WORKER_LIMIT = 1024 };
 
+enum log_level {
+    LOG_INFO,
+    LOG_QUIET /* Drops what jobs print. */,
+    LOG_DEBUG /* Adds each task. */
+};
+
+/* An environment variable for job code. */
+struct environment_entry {
+    const char *node; /* "" for all. */
+    const char *name;
+    const char *value;
+    bool is_unset;
+};
+DEFINE_LIST(environment, struct environment_entry);
+extern const struct schema environment_entry_schema;
+
 /* What may change during a run without making a new version. */
 struct settings {
     uint32_t workers;
@@ -24,6 +40,12 @@ struct settings {
     const char *on_event;  /* A shell command, or "". */
     const char *directory; /* Absolute. Job code runs in it. */
     struct text_list libs; /* The folders of --lib, as given; relative to `directory`. */
+    /* Templates that `require` tries on the node itself, before the installed modules; or "". */
+    const char *module_path, *module_cpath;
+    enum log_level log_level;
+    struct environment environment; /* A later entry wins. */
+    struct text_list secret_names;  /* Those of --secret. */
+    struct secret_list secrets;     /* Sent to executors, and never stored. */
 };
 extern const struct schema settings_schema;
 
@@ -36,6 +58,9 @@ struct run_output {
     bool is_folder;
 };
 extern const struct schema run_output_schema;
+
+/* Makes this process's environment what `settings` ask for on `node`. */
+void settings_apply_environment(const struct settings *settings, const char *node);
 
 struct run {
     const char *id;

@@ -11,7 +11,7 @@ DEFINE_SCHEMA(phase_status, FIELD(phase_status, name), FIELD(phase_status, read)
 
 DEFINE_SCHEMA(node_status, FIELD(node_status, name), FIELD(node_status, pid),
               FIELD(node_status, executor_pid), FIELD(node_status, task),
-              FIELD(node_status, version));
+              FIELD(node_status, version), FIELD(node_status, paused_at));
 
 DEFINE_SCHEMA(run_status, FIELD(run_status, id), FIELD(run_status, state), FIELD(run_status, phase),
               FIELD(run_status, job), FIELD(run_status, version), FIELD(run_status, started_ms),
@@ -28,5 +28,6 @@ DEFINE_SCHEMA(event_record, FIELD(event_record, file), FIELD(event_record, line)
 DEFINE_SCHEMA(event_status, FIELD(event_status, id), FIELD(event_status, kind),
               FIELD(event_status, phase), FIELD(event_status, site), FIELD(event_status, version),
               FIELD(event_status, count), FIELD(event_status, tasks), FIELD(event_status, skipped),
-              FIELD(event_status, message), FIELD_LIST_OF(event_status, stack, stack_frame),
+              FIELD(event_status, paused), FIELD(event_status, message),
+              FIELD_LIST_OF(event_status, stack, stack_frame),
               FIELD_LIST_OF(event_status, records, event_record));

@@ -34,6 +34,7 @@ struct node_status {
     uint32_t executor_pid; /* 0 until it has reported one. */
     const char *task;      /* As in "map 3"; "" when idle. */
     uint32_t version;      /* Of that task. */
+    const char *paused_at; /* The event at which that task waits for the user, or "". */
 };
 DEFINE_LIST(node_status_list, struct node_status);
 
@@ -73,9 +74,10 @@ struct event_status {
     const char *phase;
     const char *site; /* See site_name(). */
     uint32_t version; /* The last in which it happened. */
-    uint64_t count;   /* Records now parked. */
+    uint64_t count;   /* Records now parked; for a breakpoint, its hits. */
     uint32_t tasks;   /* Tasks now parked, having failed outside any record. */
     uint64_t skipped;
+    uint32_t paused; /* Tasks now waiting at this breakpoint. */
     struct slice message;
     struct stack_frame_list stack;
     struct event_record_list records; /* The first parked ones in input order, else the skipped. */

@@ -10,7 +10,8 @@
 void session_end_command(struct session *session) {
     arena_free(&session->arena);
     buffer_free(&session->report);
-    *session = (struct session){.run = session->run, .attachment = session->attachment};
+    *session = (struct session){
+        .fronts = session->fronts, .run = session->run, .attachment = session->attachment};
 }
 
 void session_close(struct session *session) {
@@ -53,6 +54,10 @@ bool session_attach(struct session *session) {
     }
     session->attachment = attachment;
     return true;
+}
+
+const char *session_master_address(struct session *session) {
+    return session->attachment.address;
 }
 
 static bool is_on_newest_run(struct session *session) {

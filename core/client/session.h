@@ -7,7 +7,17 @@
 #include "core/client/exit_status.h"
 #include "core/launch/attach.h"
 
+struct session;
+struct arguments;
+
+/* The interactive commands. They are built on the client, so they are handed to it. */
+struct fronts {
+    enum exit_status (*debug)(struct session *session, const struct arguments *arguments);
+    enum exit_status (*repl)(struct session *session, const struct arguments *arguments);
+};
+
 struct session {
+    const struct fronts *fronts;
     uint64_t run; /* 0 until a command needs one; then it stays until another is wanted. */
     struct attachment attachment;
 
@@ -27,6 +37,8 @@ void session_close(struct session *session);
 bool session_find_run(struct session *session, const char *home, uint64_t *run);
 /* Connects to the run's master, which is started if need be. Does nothing if already connected. */
 bool session_attach(struct session *session);
+/* Where a child process can connect to that master too, once the session is attached. */
+const char *session_master_address(struct session *session);
 /* Lets the master go, if there is a connection. */
 void session_leave(struct session *session);
 /* Makes the session act on another run; 0 for the newest, as of when one is next needed. */

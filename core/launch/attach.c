@@ -1,6 +1,7 @@
 #include "core/launch/attach.h"
 
 #include "core/base/clock.h"
+#include "core/base/memory.h"
 #include "core/launch/process.h"
 #include "core/net/socket.h"
 #include "storage/run_folder.h"
@@ -101,12 +102,12 @@ static bool attach_at(const char *folder, const char *address, struct attachment
 }
 
 bool attach_to_run(const char *folder, struct attachment *attachment, struct error *err) {
-    struct arena arena = {0};
+    char *address = memory_format("%s/" RUN_FOLDER_SOCKET, folder);
+    *attachment = (struct attachment){.address = address};
+    if (attach_at(folder, address, attachment, err)) return true;
+    free(address);
     *attachment = (struct attachment){0};
-    bool ok =
-        attach_at(folder, arena_format(&arena, "%s/" RUN_FOLDER_SOCKET, folder), attachment, err);
-    arena_free(&arena);
-    return ok;
+    return false;
 }
 
 /* True if the master stays. A reply that an interrupted command never read may come first. */
@@ -125,5 +126,6 @@ void attach_leave(struct attachment *attachment) {
     bool stays = take_leave(attachment->channel);
     channel_close(attachment->channel);
     if (!stays) reap(attachment);
+    free(attachment->address);
     *attachment = (struct attachment){0};
 }

@@ -7,6 +7,7 @@
 
 struct attachment {
     struct channel *channel;
+    char *address;
     pid_t child; /* The master, if this process started it; otherwise 0. */
 };
 

@@ -3,6 +3,8 @@
  * socket first sends HELLO, whose code and form never change. */
 #pragma once
 
+#include "core/net/debugging.h"
+#include "core/net/evaluating.h"
 #include "core/net/requests.h"
 #include "core/net/work.h"
 
@@ -32,6 +34,22 @@ extern const struct schema nothing_schema; /* Of a message that is sent as NULL.
     X(PAUSE,         20, nothing)         /* ACCEPTED */                                          \
     X(CANCEL,        21, nothing)         /* ACCEPTED */                                          \
     X(LEAVE,         22, nothing)         /* FAREWELL, or the master exits */                     \
+    X(GET_INCIDENTS,  23, incidents_request) /* INCIDENTS */                                      \
+    X(GET_JOURNAL,    24, journal_request) /* BYTES */                                            \
+    X(GET_TASK,       25, task_request)    /* TASK */                                             \
+    X(GET_LINES,      26, lines_request)   /* LINES */                                            \
+    X(FETCH_CHUNK,    27, fetch_request)   /* CHUNK */                                            \
+    X(GET_SAMPLES,    28, samples_request) /* SAMPLES */                                          \
+    X(CORRECT,        29, correction)      /* ACCEPTED */                                         \
+    X(SET_BREAK,      30, breakpoint)      /* ACCEPTED */                                         \
+    X(CLEAR_BREAK,    31, clear_request)   /* ACCEPTED */                                         \
+    X(GET_BREAKS,     32, nothing)         /* BREAKS */                                           \
+    X(RELEASE,        33, release_request) /* ACCEPTED */                                         \
+    X(PROBE_TASK,     34, probe_request)   /* SIGHT */                                            \
+    X(EVAL,           35, eval_request)    /* ACCEPTED */                                         \
+    X(GET_OUTCOMES,   36, outcomes_request) /* OUTCOMES */                                        \
+    X(CONFIGURE,      37, setting_change)  /* ACCEPTED */                                         \
+    X(SET_SECRETS,    38, secrets_request) /* ACCEPTED */                                         \
     /* To a client. */                                                                            \
     X(ACCEPTED,      50, notice)                                                                  \
     X(REFUSED,       51, notice)          /* The request is wrong; nothing changed. */            \
@@ -42,16 +60,29 @@ extern const struct schema nothing_schema; /* Of a message that is sent as NULL.
     X(VERSION,       56, version)                                                                 \
     X(BYTES,         57, read_reply)                                                              \
     X(FAREWELL,      58, nothing)                                                                 \
+    X(INCIDENTS,      59, incidents_reply)                                                        \
+    X(TASK,           60, assignment)                                                             \
+    X(LINES,          61, lines_reply)                                                            \
+    X(SAMPLES,        62, samples_reply)                                                          \
+    X(BREAKS,         63, breakpoints_reply)                                                      \
+    X(OUTCOMES,       64, outcomes_reply)                                                         \
     /* From a worker to its master; a report begins at the executor. */                           \
     X(JOIN,         100, join)                                                                    \
     X(PROGRESS,     101, progress)                                                                \
     X(REPORT,       102, report)                                                                  \
     X(PRINTED,      103, printed)                                                                 \
+    X(HIT,           104, hit)                                                                    \
+    X(SIGHT,         105, sight)           /* Goes on to the client. */                           \
+    X(EVALUATED,     106, evaluation)                                                             \
+    X(EVAL_PRINTED,  107, printed)                                                                \
     /* From a master to a worker; an assignment goes on to the executor. */                       \
     X(ASSIGN,       120, assignment)                                                              \
     X(STOP,         121, stop_order)                                                              \
     X(DISCARD,      122, discard_order)                                                           \
     X(QUIT,         123, quit_order)                                                              \
+    X(PROBE,         124, probe)           /* SIGHT */                                            \
+    X(EVALUATE,      125, evaluation_order) /* EVALUATED */                                       \
+    X(STOP_EVAL,     126, nothing)                                                                \
     /* From an executor to its own worker, or for GET_CHUNK to any. */                            \
     X(PUT_CHUNK,    140, chunk)                                                                   \
     X(DROP_RUN,     141, chunk_name)                                                              \

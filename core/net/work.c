@@ -10,22 +10,29 @@ DEFINE_SCHEMA(assignment, FIELD(assignment, attempt), FIELD(assignment, phase),
               FIELD_LIST(assignment, excluded), FIELD(assignment, is_retry),
               FIELD(assignment, retried), FIELD_STRUCT_OF(assignment, version, version),
               FIELD_STRUCT_OF(assignment, settings, settings), FIELD(assignment, partition_count),
-              FIELD_STRUCT_OF(assignment, part, split),
+              FIELD(assignment, node), FIELD_LIST_OF(assignment, breakpoints, breakpoint),
+              FIELD_LIST(assignment, known_signatures), FIELD_LIST(assignment, sated_signatures),
+              FIELD(assignment, wants_journal), FIELD_STRUCT_OF(assignment, part, split),
               FIELD_LIST_OF(assignment, files, input_file), FIELD(assignment, items),
               FIELD_LIST_OF(assignment, feeds, feed), FIELD_LIST(assignment, addresses),
               FIELD(assignment, feeds_are_grouped),
               FIELD_STRUCT_OF(assignment, output, run_output));
 
+DEFINE_SCHEMA(snapshot, FIELD(snapshot, ordinal), FIELD_LIST_OF(snapshot, variables, variable));
+
 DEFINE_SCHEMA(parked_batch, FIELD_STRUCT_OF(parked_batch, halt, halt), FIELD(parked_batch, count),
-              FIELD(parked_batch, records));
+              FIELD(parked_batch, records), FIELD_LIST_OF(parked_batch, snapshots, snapshot),
+              FIELD(parked_batch, version), FIELD(parked_batch, begin),
+              FIELD(parked_batch, journal));
 
 DEFINE_SCHEMA(report, FIELD(report, attempt), FIELD(report, outcome), FIELD(report, end),
               FIELD(report, last), FIELD(report, done), FIELD(report, filtered),
               FIELD(report, run_count), FIELD(report, digest),
               FIELD_LIST_OF(report, counters, counter), FIELD_LIST_OF(report, parked, parked_batch),
-              FIELD(report, in_record), FIELD(report, record), FIELD(report, cause),
-              FIELD_STRUCT_OF(report, halt, halt), FIELD(report, starved_output),
-              FIELD(report, missing), FIELD(report, obstacle));
+              FIELD(report, emitting), FIELD(report, silent), FIELD(report, withholds_journal),
+              FIELD(report, journal), FIELD(report, in_record), FIELD(report, record),
+              FIELD(report, cause), FIELD_STRUCT_OF(report, halt, halt),
+              FIELD(report, starved_output), FIELD(report, missing), FIELD(report, obstacle));
 
 DEFINE_SCHEMA(progress, FIELD(progress, attempt), FIELD(progress, executor_pid),
               FIELD(progress, records), FIELD(progress, fraction));

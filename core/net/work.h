@@ -1,6 +1,7 @@
 /* What a master, its workers and their executors say to each other. */
 #pragma once
 
+#include "core/base/breakpoint.h"
 #include "core/base/chunk.h"
 #include "core/base/halt.h"
 #include "core/base/run.h"
@@ -32,6 +33,12 @@ struct assignment {
     struct settings settings;
     uint32_t partition_count;
 
+    const char *node; /* The worker's name. */
+    struct breakpoint_list breakpoints;
+    struct number_list known_signatures; /* Their stacks need not be sent, */
+    struct number_list sated_signatures; /* and for these, nor need snapshots. */
+    bool wants_journal;                  /* Even a large one, and even if nothing halts. */
+
     struct split part;            /* For map. */
     struct input_file_list files; /* The split's own. */
     struct slice items;           /* The same. */
@@ -45,11 +52,24 @@ extern const struct schema assignment_schema;
 /* A cause of death is a signal's number, or one of these. */
 enum { DEATH_BY_EXIT = 256 /* Plus the status. */, DEATH_BY_TIMEOUT = 512 };
 
+enum { SNAPSHOTS_AN_EVENT = 5 };
+
+struct snapshot {
+    uint64_t ordinal; /* Of its record. */
+    struct variable_list variables;
+};
+DEFINE_LIST(snapshot_list, struct snapshot);
+
 /* The records of one attempt that halted alike. */
 struct parked_batch {
     struct halt halt;
     uint64_t count;
-    struct slice records; /* As parked.h writes them. */
+    struct slice records;           /* As parked.h writes them. */
+    struct snapshot_list snapshots; /* Of the first few. */
+    /* The master adds what a replay must know of the attempt. */
+    uint32_t version;
+    uint64_t begin;
+    uint64_t journal;
 };
 DEFINE_LIST(parked_batch_list, struct parked_batch);
 extern const struct schema parked_batch_schema;
@@ -74,6 +94,10 @@ struct report {
     uint64_t digest;
     struct counter_list counters;
     struct parked_batch_list parked;
+    /* Some of the records that were done, as parked.h writes them, to check changes against. */
+    struct slice emitting, silent;
+    bool withholds_journal; /* It is large, and nobody needs it. */
+    struct slice journal;
 
     bool in_record; /* For a crash. */
     uint64_t record;

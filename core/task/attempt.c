@@ -6,8 +6,6 @@
 #include "core/task/sink.h"
 #include "core/task/source/source.h"
 
-#include <xxhash.h>
-
 enum trouble { TROUBLE_NONE, TROUBLE_READING, TROUBLE_WRITING };
 
 struct attempt_run {
@@ -147,13 +145,7 @@ static enum item_outcome next_item(struct driver *driver, struct item *item) {
 
 static uint64_t record_seed(struct driver *driver) {
     const struct attempt_run *run = run_of(driver);
-    const struct source_record *current = &run->current;
-    if (run->assignment->phase == PHASE_MAP) {
-        return XXH3_64bits_withSeed(&current->place.offset, sizeof current->place.offset,
-                                    current->place.file);
-    }
-    uint32_t seed = current->record.kind == RECORD_KEY ? 0 : run->assignment->split;
-    return XXH3_64bits_withSeed(current->record.bytes.data, current->record.bytes.size, seed);
+    return source_record_seed(run->assignment, &run->current);
 }
 
 static bool emit(struct driver *driver, struct slice key, const struct datum *value) {

@@ -13,6 +13,9 @@ const struct option_form OPTION_FORMS[OPTION_COUNT] = {
     [OPTION_ON_ERROR] = {"--on-error", NULL, "POLICY", "hold, fail or skip at a bad record (hold)"},
     [OPTION_MAX_SKIP] = {"--max-skip", NULL, "N", "skip up to N bad records, and hold at more"},
     [OPTION_ON_EVENT] = {"--on-event", NULL, "COMMAND", "run a shell command at each new event"},
+    [OPTION_ENV] = {"--env", NULL, "NAME[=VALUE]", "keep a variable with the run; repeatable"},
+    [OPTION_SECRET] = {"--secret", NULL, "NAME", "a secret that the job names only as it runs"},
+    [OPTION_BREAK] = {"--break", NULL, "FILE:LINE", "start with a breakpoint; repeatable"},
     [OPTION_FOLLOW] = {"--follow", "-f", NULL, "keep printing while the run goes on"},
     [OPTION_ALL_EVENTS] = {"--all", NULL, NULL, "also list events that have nothing parked"},
     [OPTION_LIMIT] = {"--limit", NULL, "N", "show at most N records of an event"},
@@ -20,6 +23,21 @@ const struct option_form OPTION_FORMS[OPTION_COUNT] = {
     [OPTION_REDO] = {"--redo", NULL, NULL, "then run everything again, finished work too"},
     [OPTION_PARTITIONS] = {"--partitions", NULL, NULL, "run the halted tasks again in whole"},
     [OPTION_FROM_START] = {"--from-start", NULL, NULL, "run everything again, finished work too"},
+    [OPTION_KEEP] = {"--keep", NULL, NULL, "keep finished work even if the change would alter it"},
+    [OPTION_DISCARD_EDITS] = {"--discard-edits", NULL, NULL, "undo REPL edits that the files lack"},
+    [OPTION_RECORD] = {"--record", NULL, "N",
+                       "open the event's Nth record, then its partition (1)"},
+    [OPTION_HALTED] = {"--halted", NULL, NULL,
+                       "open all of the event's records, one after another"},
+    [OPTION_HALTED_PARTITIONS] = {"--partitions", NULL, NULL, "open every partition that has one"},
+    [OPTION_LIVE] = {"--live", NULL, NULL, "let reads that the journal lacks go to a node"},
+    [OPTION_IF] = {"--if", NULL, "EXPR", "only when EXPR is true at the line"},
+    [OPTION_RECORD_IF] = {"--record-if", NULL, "EXPR", "only in a `record` for which EXPR is true"},
+    [OPTION_HITS] = {"--hits", NULL, "N", "retire after N hits (10); 0 for never"},
+    [OPTION_PAUSE] = {"--pause", NULL, NULL, "make the task wait there for 'darn debug'"},
+    [OPTION_LOG] = {"--log", NULL, "EXPR", "write EXPR to the log instead of capturing a hit"},
+    [OPTION_DELETE] = {"--delete", "-d", "ID", "remove a breakpoint, or all"},
+    [OPTION_ON] = {"--on", NULL, "NODES", "master, all, workers, or names such as w1,w2 (master)"},
     [OPTION_ALL_RUNS] = {"--all", NULL, NULL, "remove every run"},
     [OPTION_FORCE] = {"--force", NULL, NULL, "remove a run even if it is unfinished"},
     [OPTION_RUN] = {"--run", NULL, "ID", "the run to act on (the newest)"},
@@ -44,7 +62,8 @@ const struct command COMMANDS[] = {
                    "and then holds, with exit status 3, until you patch, retry or skip.\n",
         .options = {OPTION_OUTPUT, OPTION_WORKERS, OPTION_PARAM, OPTION_LIB, OPTION_DETACH,
                     OPTION_SPLIT_SIZE, OPTION_PARTITION_COUNT, OPTION_MEMORY, OPTION_TIMEOUT,
-                    OPTION_ON_ERROR, OPTION_MAX_SKIP, OPTION_ON_EVENT, REPORTING},
+                    OPTION_ON_ERROR, OPTION_MAX_SKIP, OPTION_ON_EVENT, OPTION_ENV, OPTION_SECRET,
+                    OPTION_BREAK, REPORTING},
         .function = command_run,
     },
     {
@@ -78,9 +97,57 @@ const struct command COMMANDS[] = {
         .function = command_events,
     },
     {
+        .name = "debug",
+        .operands = "EVENT",
+        .least_operands = 1,
+        .most_operands = 1,
+        .summary = "step through a halted record on this machine",
+        .details =
+            "The record is replayed from what the master sends, and touches nothing. A task\n"
+            "that is paused at the event is debugged where it waits. Commands come from the\n"
+            "terminal or a pipe; 'help' lists them.\n",
+        .options = {OPTION_RECORD, OPTION_HALTED, OPTION_HALTED_PARTITIONS, OPTION_LIVE, OPTION_RUN,
+                    OPTION_HELP},
+        .function = command_debug,
+    },
+    {
+        .name = "break",
+        .operands = "[FILE:LINE]",
+        .most_operands = 1,
+        .summary = "set, list or remove a run's breakpoints",
+        .details =
+            "A hit is captured as an event for 'darn debug', and its record goes on. Until it\n"
+            "retires, a breakpoint slows every record, or with --record-if only those.\n",
+        .options = {OPTION_IF, OPTION_RECORD_IF, OPTION_HITS, OPTION_PAUSE, OPTION_LOG,
+                    OPTION_DELETE, ON_A_RUN},
+        .function = command_break,
+    },
+    {
+        .name = "repl",
+        .summary = "run Lua on a run's nodes, and darn's commands, at a prompt",
+        .options = {OPTION_ON, OPTION_RUN, OPTION_HELP},
+        .function = command_repl,
+    },
+    {
+        .name = "eval",
+        .operands = "CODE",
+        .least_operands = 1,
+        .most_operands = 1,
+        .summary = "run Lua on a run's nodes",
+        .details =
+            "CODE is an expression or statements, or - to read them from standard input.\n"
+            "Redefining one of the job's functions, or assigning to darn.params, makes a new\n"
+            "version, which is checked as a patch is. No work is started.\n",
+        .options = {OPTION_ON, OPTION_KEEP, OPTION_REDO, ON_A_RUN},
+        .function = command_eval,
+    },
+    {
         .name = "diff",
+        .operands = "[VERSION [VERSION]]",
+        .most_operands = 2,
         .summary = "show what a patch would change",
-        .details = "This compares the run's current version with the working files.\n",
+        .details = "This compares the run's current version, or the one given, with the working\n"
+                   "files; or two versions with each other.\n",
         .options = {OPTION_PARAM, ON_A_RUN},
         .function = command_diff,
     },
@@ -88,10 +155,35 @@ const struct command COMMANDS[] = {
         .name = "patch",
         .summary = "ship your edits to a run as a new version",
         .details = "The job and its modules are read again from where the run found them. A patch\n"
-                   "that does not load changes nothing. Finished work is kept unless --redo is\n"
-                   "given. With --retry or --redo, this follows the run and ends as run does.\n",
-        .options = {OPTION_RETRY, OPTION_REDO, OPTION_PARAM, FOLLOWING},
+                   "that does not load changes nothing. One that alters the output of finished\n"
+                   "records needs --redo or --keep. With --retry or --redo, this follows the run\n"
+                   "and ends as run does.\n",
+        .options = {OPTION_RETRY, OPTION_KEEP, OPTION_REDO, OPTION_DISCARD_EDITS, OPTION_PARAM,
+                    FOLLOWING},
         .function = command_patch,
+    },
+    {
+        .name = "versions",
+        .summary = "list a run's versions",
+        .options = {ON_A_RUN},
+        .function = command_versions,
+    },
+    {
+        .name = "rollback",
+        .operands = "VERSION",
+        .least_operands = 1,
+        .most_operands = 1,
+        .summary = "make an earlier version the current one",
+        .details = "It becomes a new version, checked as a patch is. The working files stay as "
+                   "they are.\n",
+        .options = {OPTION_RETRY, OPTION_KEEP, OPTION_REDO, FOLLOWING},
+        .function = command_rollback,
+    },
+    {
+        .name = "save",
+        .summary = "write edits made in the REPL to the working files",
+        .options = {ON_A_RUN},
+        .function = command_save,
     },
     {
         .name = "retry",
@@ -129,8 +221,12 @@ const struct command COMMANDS[] = {
     },
     {
         .name = "resume",
+        .operands = "[EVENT]",
+        .most_operands = 1,
         .summary = "go on with a paused, interrupted or failed run",
-        .details = "Finished work is kept. This follows the run and ends as run does.\n",
+        .details =
+            "Finished work is kept. Tasks that wait at a breakpoint go on too, or only those\n"
+            "at EVENT. This follows the run and ends as run does.\n",
         .options = {FOLLOWING},
         .function = command_resume,
     },

@@ -33,7 +33,8 @@ static struct phase_status status_of_phase(const struct master *master, enum pha
 
 static struct node_status status_of_member(const struct master *master, const struct member *member,
                                            struct arena *arena) {
-    struct node_status status = {member->name, member->pid, member->progress.executor_pid, "", 0};
+    struct node_status status = {member->name, member->pid, member->progress.executor_pid,
+                                 "",           0,           ""};
     const struct attempt *attempt = sched_attempt_of(master->sched, member->number);
     if (attempt) {
         status.task =

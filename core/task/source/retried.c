@@ -27,13 +27,7 @@ static enum source_outcome next(struct source *source, uint64_t limit, struct so
     *filtered = 0;
     if (!parked_take(&self->unread, &parked)) return SOURCE_END;
     if (self->split) return find_again(self, parked.ordinal, record, err);
-    *record = (struct source_record){
-        .record = {.kind = self->kind, .bytes = parked.bytes},
-        .ordinal = parked.ordinal,
-        .place = parked.place,
-        .is_cut_short = parked.is_cut_short,
-        .flaw = parked.is_cut_short ? source_flaw_of_long_line() : NULL,
-    };
+    *record = source_record_of_parked(&parked, self->kind);
     return SOURCE_RECORD;
 }
 

@@ -47,6 +47,13 @@ struct merge *source_merge_feeds(const struct assignment *assignment, struct dep
 struct parked_record source_record_to_park(const struct source_record *record,
                                            struct buffer *scratch);
 
+/* The reverse, for a record of map. It points into the same bytes. */
+struct source_record source_record_of_parked(const struct parked_record *parked,
+                                             enum record_kind kind);
+/* What `struct driver` calls the record's seed. */
+uint64_t source_record_seed(const struct assignment *assignment,
+                            const struct source_record *record);
+
 /* The output into which an attempt's merge may spill. Its worker deletes that afterwards. */
 static inline uint64_t scratch_output_of(uint64_t attempt) {
     return attempt | (uint64_t)1 << 63;

@@ -1,0 +1,120 @@
+#include "core/base/secret.h"
+
+#include "core/base/file.h"
+
+#include <ctype.h>
+
+/* A shorter start of a secret gives little away, and would match ordinary text. */
+enum { TELLING_PREFIX_BYTES = 4 };
+
+DEFINE_SCHEMA(secret, FIELD(secret, name), FIELD(secret, value));
+
+bool secret_from_environment(const char *name, struct arena *arena, struct secret *secret) {
+    const char *value = getenv(name);
+    const char *path = getenv(arena_format(arena, "%s_FILE", name));
+    struct buffer text = {0};
+    struct error err;
+    if (value && *value) {
+        buffer_append_text(&text, value);
+    } else if (path && file_read(path, &text, &err)) {
+        if (text.size > 0 && text.data[text.size - 1] == '\n') text.size--;
+        if (text.size > 0 && text.data[text.size - 1] == '\r') text.size--;
+    }
+    *secret = (struct secret){arena_copy_text(arena, name), arena_copy(arena, buffer_slice(&text))};
+    buffer_free(&text);
+    return secret->value.size > 0;
+}
+
+const struct secret *secrets_find(const struct secret_list *secrets, const char *name) {
+    for (size_t i = secrets->count; i > 0; i--) {
+        if (strcmp(secrets->items[i - 1].name, name) == 0) return &secrets->items[i - 1];
+    }
+    return NULL;
+}
+
+static void gather_one(const char *name, struct arena *arena, struct secret_list *secrets) {
+    struct secret secret;
+    if (!secrets_find(secrets, name) && secret_from_environment(name, arena, &secret)) {
+        LIST_PUSH_IN(arena, secrets, secret);
+    }
+}
+
+/* The string literal that `code` starts with, after any spaces and an opening parenthesis. */
+static struct slice literal_argument(struct slice code) {
+    while (code.size > 0 && (isspace((unsigned char)*code.data) || *code.data == '(')) {
+        code = slice_after(code, 1);
+    }
+    if (code.size < 2 || (*code.data != '"' && *code.data != '\'')) return (struct slice){0};
+    const char *end = memchr(code.data + 1, *code.data, code.size - 1);
+    return (struct slice){code.data + 1, end ? (size_t)(end - code.data - 1) : 0};
+}
+
+void secrets_gather_named_in(struct slice code, struct arena *arena, struct secret_list *secrets) {
+    static const char WORD[] = "secret";
+    const char *found;
+    while (code.size > 0 && (found = memmem(code.data, code.size, WORD, strlen(WORD)))) {
+        code = slice_after(code, (size_t)(found - code.data) + strlen(WORD));
+        struct slice name = literal_argument(code);
+        if (name.size > 0) gather_one(arena_copy(arena, name).data, arena, secrets);
+    }
+}
+
+struct secret_list secrets_gather(const struct version *version, const struct text_list *names,
+                                  struct arena *arena) {
+    struct secret_list secrets = {0};
+    LIST_EACH (name, names) gather_one(*name, arena, &secrets);
+    LIST_EACH (file, &version->files) secrets_gather_named_in(file->text, arena, &secrets);
+    return secrets;
+}
+
+const char *secret_mask_of(const char *name, struct arena *arena) {
+    return arena_format(arena, "<secret %s>", name);
+}
+
+/* The secret that comes first in `text`, and of those that start together the longest. */
+static const struct secret *first_in(const struct secret_list *secrets, struct slice text,
+                                     size_t *offset) {
+    const struct secret *first = NULL;
+    *offset = text.size;
+    LIST_EACH (secret, secrets) {
+        struct slice near = slice_at_most(text, *offset + secret->value.size);
+        const char *found =
+            near.size ? memmem(near.data, near.size, secret->value.data, secret->value.size) : NULL;
+        if (!found) continue;
+        size_t at = (size_t)(found - text.data);
+        if (first && at == *offset && secret->value.size <= first->value.size) continue;
+        first = secret;
+        *offset = at;
+    }
+    return first;
+}
+
+struct slice secrets_mask(const struct secret_list *secrets, struct slice text,
+                          struct arena *arena) {
+    struct buffer masked = {0};
+    size_t offset;
+    for (const struct secret *secret; (secret = first_in(secrets, text, &offset));) {
+        buffer_append(&masked, text.data, offset);
+        buffer_format(&masked, "<secret %s>", secret->name);
+        text = slice_after(text, offset + secret->value.size);
+    }
+    if (masked.size == 0) return text;
+    buffer_append_slice(&masked, text);
+    text = arena_copy(arena, buffer_slice(&masked));
+    buffer_free(&masked);
+    return text;
+}
+
+struct slice secrets_mask_cut(const struct secret_list *secrets, struct slice text,
+                              struct arena *arena) {
+    text = secrets_mask(secrets, text, arena);
+    LIST_EACH (secret, secrets) {
+        size_t size = slice_at_most(secret->value, text.size).size;
+        for (; size >= TELLING_PREFIX_BYTES; size--) {
+            if (!slice_starts_with(secret->value, slice_after(text, text.size - size))) continue;
+            struct secret start = {secret->name, slice_at_most(secret->value, size)};
+            return secrets_mask(&(struct secret_list){&start, 1, 1}, text, arena);
+        }
+    }
+    return text;
+}

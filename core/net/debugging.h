@@ -1,0 +1,146 @@
+/* What a debugger, or the check of a change, asks of a master. None of it starts work, though the
+ * master may start workers to reach their partitions. */
+#pragma once
+
+#include "core/base/probe.h"
+#include "core/base/status.h"
+#include "core/net/work.h"
+
+/* A journal is named by a digest of its bytes, or by one of these. */
+enum {
+    JOURNAL_EMPTY = 0,
+    JOURNAL_NOT_KEPT = 1, /* Asking for it gives the run's latest. */
+};
+
+/* One record or task that halted, or one hit of a breakpoint. */
+struct incident {
+    enum phase phase;
+    uint32_t split;
+    uint64_t batch; /* That its task was retrying, or 0. */
+    uint64_t begin; /* The task's record at which its Lua state began. */
+    uint32_t version;
+    uint64_t journal;
+    uint64_t parked_in;  /* Its own batch; 0 for a hit. */
+    struct slice record; /* As parked.h writes it; empty outside any record. */
+    struct event_record shown;
+    struct halt halt;     /* With this record's message, and its snapshot if it has one. */
+    uint32_t pass;        /* For a hit: how many times its record had reached the line, from 1. */
+    const char *waits_on; /* For a hit whose task is still paused there: its node. Otherwise "". */
+};
+DEFINE_LIST(incident_list, struct incident);
+extern const struct schema incident_schema;
+
+/* In the order of `darn events`, with parked tasks first. Fewer come if they are very large, and
+ * none past the last. */
+struct incidents_request {
+    uint32_t event;
+    uint64_t first;
+    uint32_t limit;
+};
+extern const struct schema incidents_request_schema;
+
+struct incidents_reply {
+    struct incident_list incidents;
+    uint64_t total;
+};
+extern const struct schema incidents_reply_schema;
+
+struct journal_request {
+    uint64_t journal;
+};
+extern const struct schema journal_request_schema;
+
+/* The reply assigns the whole task, and holds no secret. */
+struct task_request {
+    enum phase phase;
+    uint32_t split;
+    uint64_t batch;
+    uint32_t version; /* 0 for the current one. */
+};
+extern const struct schema task_request_schema;
+
+struct lines_request {
+    uint32_t split;
+    uint64_t first; /* An ordinal. */
+};
+extern const struct schema lines_request_schema;
+
+struct lines_reply {
+    struct slice records; /* As parked.h writes them; those that `contains` drops are left out. */
+    uint64_t next;
+    bool is_last;
+};
+extern const struct schema lines_reply_schema;
+
+struct fetch_request {
+    uint32_t holder;
+    struct chunk_name name;
+};
+extern const struct schema fetch_request_schema;
+
+/* Some of the records that one stretch finished. */
+struct sample {
+    uint32_t split;
+    uint32_t version;
+    uint64_t journal;
+    struct slice emitting, silent; /* Each as parked.h writes them. */
+};
+DEFINE_LIST(sample_list, struct sample);
+extern const struct schema sample_schema;
+
+struct samples_request {
+    enum phase phase;
+};
+extern const struct schema samples_request_schema;
+
+/* A bounded number, spread over the phase. */
+struct samples_reply {
+    struct sample_list samples;
+};
+extern const struct schema samples_reply_schema;
+
+/* Replaces the stored copy of a record that is parked in map, for its next retry. */
+struct correction {
+    uint64_t parked_in;
+    uint32_t split;
+    uint64_t ordinal;
+    struct slice bytes; /* A line, or an item's MessagePack. */
+};
+extern const struct schema correction_schema;
+
+struct clear_request {
+    uint32_t breakpoint; /* 0 for all. */
+};
+extern const struct schema clear_request_schema;
+
+struct breakpoints_reply {
+    struct breakpoint_list breakpoints;
+};
+extern const struct schema breakpoints_reply_schema;
+
+/* Lets the tasks that wait at a breakpoint go on. */
+struct release_request {
+    uint32_t event; /* 0 for any. */
+};
+extern const struct schema release_request_schema;
+
+/* For a task that is paused, any probe. For one that runs, only PROBE_STACK, which gives all its
+ * variables too and does not hold it up. A step that takes more than a moment is answered as not
+ * stopped, and PROBE_STACK later tells whether it has. */
+struct probe_request {
+    const char *node;
+    struct probe probe;
+};
+extern const struct schema probe_request_schema;
+
+/* From an executor, as it happens. If the breakpoint pauses, the executor then awaits probes. */
+struct hit {
+    uint64_t attempt;
+    uint32_t breakpoint; /* 0 for a darn.breakpoint() that the assignment did not list. */
+    bool is_log;         /* It was written to the log, and only counts. */
+    struct halt halt;
+    uint32_t pass;
+    struct slice record;
+    struct slice journal; /* So far. */
+};
+extern const struct schema hit_schema;
