@@ -64,15 +64,16 @@ static bool isolate(const char *directory, struct error *err) {
 }
 
 static _Noreturn void run_child(const struct version *version, const struct settings *settings,
-                                int pipe_end) {
+                                const struct slice *rehearsal, int pipe_end) {
     int output = fcntl(pipe_end, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     struct arena arena = {0};
     struct buffer items = {0};
     struct findings findings = {0};
     struct error err;
     schema_copy(&version_schema, version, &arena, &findings.version);
+    settings_apply_environment(settings, "master");
     if (isolate(settings->directory, &err) &&
-        examine_job(&findings.version, settings, &arena, &items, &err)) {
+        examine_job(&findings.version, settings, rehearsal, &arena, &items, &err)) {
         findings.items = buffer_slice(&items);
     } else {
         findings = (struct findings){.error = err.message};
@@ -124,13 +125,14 @@ static bool await_child(pid_t child, int input, const char *job, const struct se
 }
 
 static bool examine_in_child(const struct version *version, const struct settings *settings,
-                             struct buffer *report, struct error *err) {
+                             const struct slice *rehearsal, struct buffer *report,
+                             struct error *err) {
     const char *job = version->files.items[0].name;
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) return error_set_errno(err, "making a pipe to load %s", job);
     fflush(NULL); /* A child that calls exit() would write what is buffered a second time. */
     pid_t child = fork();
-    if (child == 0) run_child(version, settings, ends[1]);
+    if (child == 0) run_child(version, settings, rehearsal, ends[1]);
     bool is_started = child > 0 || error_set_errno(err, "starting a process to load %s", job);
     close(ends[1]);
     bool has_report = is_started && await_child(child, ends[0], job, settings, report, err);
@@ -138,12 +140,13 @@ static bool examine_in_child(const struct version *version, const struct setting
     return has_report;
 }
 
-bool inspect_job(struct version *version, const struct settings *settings, struct arena *arena,
-                 struct slice *items, struct error *err) {
+bool inspect_job(struct version *version, const struct settings *settings,
+                 const struct slice *rehearsal, struct arena *arena, struct slice *items,
+                 struct error *err) {
     struct buffer report = {0};
     struct findings findings;
     bool has_findings =
-        examine_in_child(version, settings, &report, err) &&
+        examine_in_child(version, settings, rehearsal, &report, err) &&
         schema_decode(&FINDINGS_SCHEMA, buffer_slice(&report), arena, &findings, err);
     buffer_free(&report);
     if (!has_findings) return false;

@@ -11,6 +11,11 @@ bool inspect_read_job(const char *path, const char *directory, struct arena *are
  * are. This adds the other modules that the code requires from the job's folder and from the libs,
  * and fills in `params` and `shape`. `*items` is set as `struct run_input` describes. All of it
  * belongs to `arena`. A job that does not compile, load or make sense is an error that names the
- * place and the next step. setup() is not called, and what the job prints is dropped. */
-bool inspect_job(struct version *version, const struct settings *settings, struct arena *arena,
-                 struct slice *items, struct error *err);
+ * place and the next step. setup() is not called, and what the job prints is dropped. The job
+ * sees the master's environment, and secrets that `settings` lack come from this process's.
+ *
+ * With a `rehearsal`, the bytes of a journal, the job loads as journal_rehearse() describes, so
+ * that it writes nothing and runs no command. With NULL it loads for real. */
+bool inspect_job(struct version *version, const struct settings *settings,
+                 const struct slice *rehearsal, struct arena *arena, struct slice *items,
+                 struct error *err);

@@ -9,7 +9,7 @@ static bool load(const struct source_file *job, const struct text_list *override
                  struct error *err) {
     *proposal = (struct proposal){.version = {.note = "", .overrides = *overrides}};
     LIST_PUSH_IN(arena, &proposal->version.files, *job);
-    return inspect_job(&proposal->version, settings, arena, &proposal->items, err);
+    return inspect_job(&proposal->version, settings, NULL, arena, &proposal->items, err);
 }
 
 bool proposal_draft_first(const char *job_path, const struct text_list *overrides,

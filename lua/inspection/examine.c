@@ -3,6 +3,7 @@
 #include "lua/call.h"
 #include "lua/inspection/gather.h"
 #include "lua/inspection/shape.h"
+#include "lua/journal/journal.h"
 #include "lua/params.h"
 
 #include <sys/time.h>
@@ -10,6 +11,7 @@
 struct examination {
     struct gatherer gatherer;
     const struct settings *settings;
+    const struct slice *rehearsal;
     struct buffer *items;
     struct buffer params;
     struct buffer first_miss;
@@ -68,19 +70,26 @@ static void explain(const struct halt *halt, struct buffer *first_miss, struct e
 static bool load(struct examination *examination, call_body *body, struct error *err) {
     const struct settings *settings = examination->settings;
     size_t heap_bytes = settings->memory_bytes ? settings->memory_bytes : SIZE_MAX;
+    struct journal *journal = NULL;
+    if (examination->rehearsal && !(journal = journal_rehearse(*examination->rehearsal, err))) {
+        return false;
+    }
     struct host *host = host_create(examination->gatherer.version, settings, heap_bytes);
     host->finder = &examination->gatherer.finder;
+    if (journal) journal_attach(journal, host);
     set_timer(host, settings->timeout_ms);
     bool is_loaded = call_once(host, SITE_LOAD, body, examination);
     set_timer(NULL, 0);
     if (!is_loaded) explain(host_halt(host), &examination->first_miss, err);
     host_free(host);
+    if (journal) journal_free(journal);
     return is_loaded;
 }
 
-bool examine_job(struct version *version, const struct settings *settings, struct arena *arena,
-                 struct buffer *items, struct error *err) {
-    struct examination examination = {.settings = settings, .items = items};
+bool examine_job(struct version *version, const struct settings *settings,
+                 const struct slice *rehearsal, struct arena *arena, struct buffer *items,
+                 struct error *err) {
+    struct examination examination = {.settings = settings, .rehearsal = rehearsal, .items = items};
     gather_init(&examination.gatherer, version, settings, arena);
     bool is_sound = load(&examination, load_without_params, err);
     version->params.bytes = arena_copy(arena, buffer_slice(&examination.params));

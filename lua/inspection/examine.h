@@ -7,5 +7,6 @@
 enum { EXAMINE_LOAD_LIMIT = 2 };
 
 /* As inspect_job(), except that the version's files must be a list in `arena`. */
-bool examine_job(struct version *version, const struct settings *settings, struct arena *arena,
-                 struct buffer *items, struct error *err);
+bool examine_job(struct version *version, const struct settings *settings,
+                 const struct slice *rehearsal, struct arena *arena, struct buffer *items,
+                 struct error *err);

@@ -71,7 +71,7 @@ Test(lua_modules, a_run_sees_only_what_was_shipped) {
     expect_words(rig_message(0), "`darn patch` ships new files");
 
     struct error err;
-    cr_assert(inspect_job(&rig.version, &rig.settings, &rig.arena, &rig.listed_items, &err));
+    cr_assert(inspect_job(&rig.version, &rig.settings, NULL, &rig.arena, &rig.listed_items, &err));
     cr_assert(slice_equal(rig.version.files.items[1].text, slice_of_text("return 'shipped'")));
 }
 

@@ -124,7 +124,8 @@ const char *rig_inspect_as(const char *name, const char *source) {
     cr_assert(inspect_read_job(name, rig.settings.directory, &rig.arena, &job, &err));
     rig.version = (struct version){.overrides = rig.version.overrides};
     LIST_PUSH_IN(&rig.arena, &rig.version.files, job);
-    if (inspect_job(&rig.version, &rig.settings, &rig.arena, &rig.listed_items, &err)) return NULL;
+    if (inspect_job(&rig.version, &rig.settings, NULL, &rig.arena, &rig.listed_items, &err))
+        return NULL;
     return arena_copy_text(&rig.arena, err.message);
 }
 
