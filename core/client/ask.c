@@ -38,8 +38,8 @@ static bool exchange(struct session *session, enum message_kind kind, const void
     return error_set(err, "%s", notice.text);
 }
 
-static bool ask(struct session *session, enum message_kind kind, const void *request,
-                enum message_kind expected, struct arena *arena, void *reply) {
+bool ask(struct session *session, enum message_kind kind, const void *request,
+         enum message_kind expected, struct arena *arena, void *reply) {
     struct frame frame;
     return exchange(session, kind, request, expected, &frame) &&
            decode(session, &frame, arena, reply);
@@ -82,6 +82,17 @@ bool ask_run(struct session *session, struct run *run) {
 bool ask_version(struct session *session, uint32_t number, struct version *version) {
     struct version_request request = {.number = number};
     return ask(session, MESSAGE_GET_VERSION, &request, MESSAGE_VERSION, &session->arena, version);
+}
+
+bool ask_journal(struct session *session, uint64_t digest, struct slice *bytes) {
+    struct journal_request request = {.journal = digest};
+    struct read_reply reply = {0};
+    if (digest != JOURNAL_EMPTY &&
+        !ask(session, MESSAGE_GET_JOURNAL, &request, MESSAGE_BYTES, &session->arena, &reply)) {
+        return false;
+    }
+    *bytes = reply.bytes;
+    return true;
 }
 
 bool ask_events(struct session *session, const struct events_request *request, struct arena *arena,

@@ -4,6 +4,10 @@
 
 #include "core/client/session.h"
 
+/* Any request. `request` and `reply` are the structs that messages.h lists for the two kinds. */
+bool ask(struct session *session, enum message_kind kind, const void *request,
+         enum message_kind expected, struct arena *arena, void *reply);
+
 /* Sends a request that is answered by ACCEPTED, and passes on what the master remarks. */
 bool ask_to(struct session *session, enum message_kind kind, const void *request);
 /* The same, but leaves the remark to the caller. */
@@ -18,6 +22,8 @@ bool ask_next_status(struct session *session, struct arena *arena, struct run_st
 bool ask_run(struct session *session, struct run *run);
 /* Number 0 is the current version. */
 bool ask_version(struct session *session, uint32_t number, struct version *version);
+/* `digest` is as debugging.h describes. */
+bool ask_journal(struct session *session, uint64_t digest, struct slice *bytes);
 bool ask_events(struct session *session, const struct events_request *request, struct arena *arena,
                 struct event_status_list *events);
 

@@ -47,9 +47,13 @@ static struct text_list merge_overrides(const struct text_list *older,
     return merged;
 }
 
-bool proposal_draft_next(const struct version *base, const struct text_list *overrides,
-                         const struct settings *settings, struct arena *arena,
-                         struct proposal *proposal, struct error *err) {
+bool proposal_draft_next(struct session *session, const struct revision *revision,
+                         struct proposal *proposal) {
+    const struct version *base = &revision->base;
+    const struct text_list *overrides = &revision->overrides;
+    const struct settings *settings = &revision->run.settings;
+    struct arena *arena = &session->arena;
+    struct error *err = &session->err;
     struct source_file job;
     if (!inspect_read_job(base->files.items[0].name, settings->directory, arena, &job, err)) {
         return false;

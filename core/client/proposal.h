@@ -2,7 +2,7 @@
  * functions make belongs to `arena`. */
 #pragma once
 
-#include "core/base/run.h"
+#include "core/client/revision.h"
 
 /* A version that has loaded, and that no run has yet. */
 struct proposal {
@@ -15,11 +15,10 @@ bool proposal_draft_first(const char *job_path, const struct text_list *override
                           const struct settings *settings, struct arena *arena,
                           struct proposal *proposal, struct error *err);
 
-/* Reads the job and its modules again. The overrides of `base` hold unless `overrides` replace them
- * or the job has lost their parameter. */
-bool proposal_draft_next(const struct version *base, const struct text_list *overrides,
-                         const struct settings *settings, struct arena *arena,
-                         struct proposal *proposal, struct error *err);
+/* Reads the job and its modules again, into the session's arena. The overrides of the base hold
+ * unless the revision's replace them or the job has lost their parameter. */
+bool proposal_draft_next(struct session *session, const struct revision *revision,
+                         struct proposal *proposal);
 
 /* `base` with its files as they now are, less those that cannot be read. Nothing is loaded, so this
  * can show an edit that does not compile, but must not be shipped. */

@@ -2,10 +2,7 @@
  */
 #pragma once
 
-#include "core/client/session.h"
-
-/* What becomes of finished work that a change would alter. */
-enum finished_work { FINISHED_CHECK, FINISHED_KEEP, FINISHED_REDO };
+#include "core/client/revision.h"
 
 /* Whether `code` defines, or sets to nil, functions of the job or of its modules, and so is for
  * redefine_functions() rather than for a node. False with `*is_redefinition` unset on failure. */

@@ -2,16 +2,15 @@
 #pragma once
 
 #include "core/client/proposal.h"
-#include "core/client/session.h"
 
 struct shipment {
-    const struct run *run;
-    const struct version *base; /* What the proposal was made from; it must still be current. */
+    const struct revision *revision;
     const struct proposal *proposal;
-    bool retry; /* Also runs all that is parked again. */
-    bool redo;  /* Also runs everything again. */
+    const char *note; /* How it came about; NULL for a tally of the changes. */
+    bool retry;       /* Also runs all that is parked again. */
 };
 
-/* Tells the user what came of it. A proposal that changes nothing makes no version, but is retried
- * or redone all the same. A refusal leaves the run as it was. */
+/* Checks the proposal against finished work, ships it, and tells the user what came of it. One that
+ * changes nothing makes no version, but is retried or redone all the same. A refusal leaves the run
+ * as it was. Work that this calls for starts only once a command follows the run. */
 bool ship_version(struct session *session, const struct shipment *shipment);

@@ -150,11 +150,14 @@ Test(session, json_pages_through_all_records_of_an_event) {
 }
 
 static bool ship(struct job_shape before, struct job_shape after, bool redo) {
-    struct version base = {.number = 3, .shape = before};
+    struct revision revision = {
+        .run = {.split_size = 10},
+        .base = {.number = 3, .shape = before},
+        .finished = redo ? FINISHED_REDO : FINISHED_CHECK,
+    };
     struct proposal proposal = {.version = {.shape = after}};
     session.wants_json = true;
-    return ship_version(&session, &(struct shipment){&(struct run){.split_size = 10}, &base,
-                                                     &proposal, .retry = !redo, .redo = redo});
+    return ship_version(&session, &(struct shipment){&revision, &proposal, .retry = !redo});
 }
 
 static const struct job_shape SHORT_RANGE = {.input = INPUT_RANGE, .item_count = 10};

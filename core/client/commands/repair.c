@@ -16,19 +16,12 @@ static enum exit_status follow_repair(struct session *session, const struct argu
                       (struct follow_request){.detach = arguments_has(arguments, OPTION_DETACH)});
 }
 
-static bool draft(struct session *session, const struct arguments *arguments, const struct run *run,
-                  const struct version *base, struct proposal *proposal) {
-    return proposal_draft_next(base, &arguments->values[OPTION_PARAM], &run->settings,
-                               &session->arena, proposal, &session->err);
-}
-
 enum exit_status command_diff(struct session *session, const struct arguments *arguments) {
-    struct run run;
-    struct version base;
+    struct revision revision;
     struct proposal proposal;
-    if (!ask_run(session, &run) || !ask_version(session, 0, &base))
-        return session_complain(session);
-    bool loads = draft(session, arguments, &run, &base, &proposal);
+    if (!revision_begin_with(session, arguments, &revision)) return session_complain(session);
+    struct version base = revision.base;
+    bool loads = proposal_draft_next(session, &revision, &proposal);
     if (!loads && interrupt_is_requested()) return session_complain(session);
     struct version working = loads ? proposal.version : proposal_reread(&base, &session->arena);
 
@@ -61,24 +54,21 @@ static enum exit_status report_patched(struct session *session) {
 }
 
 enum exit_status command_patch(struct session *session, const struct arguments *arguments) {
-    struct run run;
-    struct version base;
+    struct revision revision;
     struct proposal proposal;
     struct shipment shipment = {
-        .run = &run,
-        .base = &base,
+        .revision = &revision,
         .proposal = &proposal,
         .retry = arguments_has(arguments, OPTION_RETRY),
-        .redo = arguments_has(arguments, OPTION_REDO),
     };
-    bool starts_work = shipment.retry || shipment.redo;
+    bool starts_work = shipment.retry || arguments_has(arguments, OPTION_REDO);
     if (!starts_work && arguments_has(arguments, OPTION_DETACH)) {
         error_format(&session->err,
                      "--detach needs --retry or --redo; a patch alone starts no work");
         return session_complain(session);
     }
-    if (!ask_run(session, &run) || !ask_version(session, 0, &base) ||
-        !draft(session, arguments, &run, &base, &proposal) || !ship_version(session, &shipment)) {
+    if (!revision_begin_with(session, arguments, &revision) ||
+        !proposal_draft_next(session, &revision, &proposal) || !ship_version(session, &shipment)) {
         return session_complain(session);
     }
     return starts_work ? follow_repair(session, arguments) : report_patched(session);

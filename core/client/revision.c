@@ -1,0 +1,29 @@
+#include "core/client/revision.h"
+
+#include "core/client/ask.h"
+
+bool revision_begin(struct session *session, struct revision *revision) {
+    *revision = (struct revision){.finished = FINISHED_CHECK};
+    return ask_run(session, &revision->run) && ask_version(session, 0, &revision->base);
+}
+
+bool revision_begin_with(struct session *session, const struct arguments *arguments,
+                         struct revision *revision) {
+    enum finished_work finished;
+    if (!revision_read_choice(arguments, &finished, &session->err) ||
+        !revision_begin(session, revision)) {
+        return false;
+    }
+    revision->overrides = arguments->values[OPTION_PARAM];
+    revision->finished = finished;
+    revision->discards_edits = arguments_has(arguments, OPTION_DISCARD_EDITS);
+    return true;
+}
+
+bool revision_read_choice(const struct arguments *arguments, enum finished_work *finished,
+                          struct error *err) {
+    *finished = FINISHED_CHECK;
+    if (arguments_has(arguments, OPTION_KEEP)) *finished = FINISHED_KEEP;
+    if (arguments_has(arguments, OPTION_REDO)) *finished = FINISHED_REDO;
+    return arguments_exclude(arguments, OPTION_KEEP, OPTION_REDO, err);
+}
