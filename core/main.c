@@ -1,6 +1,8 @@
 #include "core/client/dispatch.h"
 #include "core/client/interrupt.h"
 #include "core/node/node.h"
+#include "debugger/repl/debug.h"
+#include "debugger/repl/repl.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -20,7 +22,8 @@ int main(int argument_count, char **arguments) {
     }
 
     interrupt_catch();
-    struct session session = {0};
+    static const struct fronts fronts = {.debug = debug_main, .repl = repl_main};
+    struct session session = {.fronts = &fronts};
     struct text_list words = {.items = (const char **)arguments + 1,
                               .count = argument_count > 1 ? (size_t)argument_count - 1 : 0};
     enum exit_status status = dispatch_command(&session, &words);

@@ -6,7 +6,9 @@
 
 struct prompt_settings {
     const char *history_name; /* Tells this prompt's history from the other's. */
-    /* May be NULL. Appends the words that could replace the last `word_bytes` of `line`. */
+    /* May be NULL. Appends the words that could replace the last `word_bytes` of `line`, which
+     * ends at the cursor. A word has letters, digits and any of "_.-/". Those that do not start
+     * with it are passed over. */
     void (*complete)(void *context, struct slice line, size_t word_bytes, struct arena *arena,
                      struct text_list *words);
     void *context;
@@ -18,7 +20,8 @@ bool prompt_is_interactive(const struct prompt *prompt);
 
 enum prompt_outcome { PROMPT_LINE, PROMPT_INTERRUPTED /* Ctrl-C, already cleared. */, PROMPT_END };
 
-/* The line has no line end, and lasts until the next is read. */
+/* The line has no line end, and lasts until the next is read. Without a terminal, Ctrl-C ends the
+ * input. */
 enum prompt_outcome prompt_read(struct prompt *prompt, const char *label, const char **line);
 /* Adds to the history. */
 void prompt_remember(struct prompt *prompt, const char *entry);

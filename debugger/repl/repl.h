@@ -1,0 +1,7 @@
+#pragma once
+
+#include "core/client/arguments.h"
+#include "core/client/session.h"
+
+/* `darn repl`. */
+command_function repl_main;
