@@ -1,7 +1,7 @@
 #include "storage/run_store.h"
 
 #include "core/base/memory.h"
-#include "core/net/work.h"
+#include "core/net/debugging.h"
 #include "core/sched/sched.h"
 #include "storage/run_folder.h"
 
@@ -11,19 +11,24 @@ enum { RUN_STORE_FORMAT = 1 };
 
 DEFINE_SCHEMA(standing, FIELD(standing, epoch), FIELD(standing, worker_count),
               FIELD(standing, paused), FIELD(standing, cancelled), FIELD(standing, published),
-              FIELD(standing, failure), FIELD(standing, ended_ms), FIELD(standing, printed_bytes));
+              FIELD(standing, failure), FIELD(standing, ended_ms), FIELD(standing, printed_bytes),
+              FIELD(standing, last_breakpoint), FIELD(standing, last_journal));
 
 DEFINE_SCHEMA(stretch_counts, FIELD_LIST_OF(stretch_counts, counters, counter));
 
 DEFINE_SCHEMA(event, FIELD(event, id), FIELD(event, phase), FIELD(event, version),
-              FIELD_STRUCT_OF(event, halt, halt));
+              FIELD_STRUCT_OF(event, halt, halt), FIELD(event, hits), FIELD(event, captured_hits));
+
+DEFINE_SCHEMA(blob, FIELD(blob, bytes));
 
 static const struct schema *const SCHEMAS[] = {
     [TABLE_RUN] = &run_schema,           [TABLE_INPUT] = &run_input_schema,
     [TABLE_STANDING] = &standing_schema, [TABLE_VERSIONS] = &version_schema,
     [TABLE_STRETCHES] = &stretch_schema, [TABLE_COUNTS] = &stretch_counts_schema,
     [TABLE_BATCHES] = &batch_schema,     [TABLE_PARKED] = &parked_batch_schema,
-    [TABLE_EVENTS] = &event_schema,
+    [TABLE_EVENTS] = &event_schema,      [TABLE_JOURNALS] = &blob_schema,
+    [TABLE_SAMPLES] = &sample_schema,    [TABLE_BREAKPOINTS] = &breakpoint_schema,
+    [TABLE_HITS] = &incident_schema,     [TABLE_MEMORIES] = &blob_schema,
 };
 
 static struct store_key key_of(enum run_table table, uint64_t number) {

@@ -7,15 +7,20 @@
 
 /* These numbers are part of the format. A table of one row numbers it 0. */
 enum run_table {
-    TABLE_RUN = 1,       /* struct run */
-    TABLE_INPUT = 2,     /* struct run_input */
-    TABLE_STANDING = 3,  /* struct standing */
-    TABLE_VERSIONS = 4,  /* struct version */
-    TABLE_STRETCHES = 5, /* struct stretch */
-    TABLE_COUNTS = 6,    /* struct stretch_counts, for each stretch that counted anything */
-    TABLE_BATCHES = 7,   /* struct batch */
-    TABLE_PARKED = 8,    /* struct parked_batch, for each batch */
-    TABLE_EVENTS = 9,    /* struct event */
+    TABLE_RUN = 1,          /* struct run */
+    TABLE_INPUT = 2,        /* struct run_input */
+    TABLE_STANDING = 3,     /* struct standing */
+    TABLE_VERSIONS = 4,     /* struct version */
+    TABLE_STRETCHES = 5,    /* struct stretch */
+    TABLE_COUNTS = 6,       /* struct stretch_counts, for each stretch that counted anything */
+    TABLE_BATCHES = 7,      /* struct batch */
+    TABLE_PARKED = 8,       /* struct parked_batch, for each batch */
+    TABLE_EVENTS = 9,       /* struct event */
+    TABLE_JOURNALS = 10,    /* struct blob, under the name that debugging.h describes */
+    TABLE_SAMPLES = 11,     /* struct sample, for each stretch whose journal is kept */
+    TABLE_BREAKPOINTS = 12, /* struct breakpoint */
+    TABLE_HITS = 13,        /* struct incident; see hit_row() */
+    TABLE_MEMORIES = 14,    /* struct blob: what each node's evaluator has left */
 };
 
 /* How the run stands, beyond what its stretches and batches say. */
@@ -27,6 +32,8 @@ struct standing {
     const char *failure;
     uint64_t ended_ms;
     uint64_t printed_bytes;
+    uint32_t last_breakpoint;
+    uint64_t last_journal;
 };
 extern const struct schema standing_schema;
 
@@ -39,10 +46,23 @@ struct event {
     uint32_t id; /* From 1. */
     enum phase phase;
     uint32_t version;
-    struct halt halt; /* The first under that version. */
+    struct halt halt;       /* The first under that version. */
+    uint64_t hits;          /* Of a breakpoint, */
+    uint32_t captured_hits; /* and how many of those can be debugged. */
+    uint32_t snapshots; /* Not stored: how many its batches have brought since the last retry. */
 };
 DEFINE_LIST(event_list, struct event);
 extern const struct schema event_schema;
+
+/* `index` is from 0. */
+static inline uint64_t hit_row(uint32_t event, uint32_t index) {
+    return (uint64_t)event << 32 | index;
+}
+
+struct blob {
+    struct slice bytes;
+};
+extern const struct schema blob_schema;
 
 struct store *run_store_open(const char *run_folder, struct error *err);
 

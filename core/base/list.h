@@ -43,3 +43,10 @@ list_make_room(struct arena *arena, void *items, size_t count, size_t *capacity,
 #define LIST_EACH(item, list)                                \
     for (__typeof__(*(list)->items) *(item) = (list)->items; \
          (item) && (item) != (list)->items + (list)->count; (item)++)
+
+static inline bool number_list_has(const struct number_list *list, uint64_t wanted) {
+    LIST_EACH (number, list) {
+        if (*number == wanted) return true;
+    }
+    return false;
+}

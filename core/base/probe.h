@@ -21,6 +21,10 @@ struct probe {
 };
 extern const struct schema probe_schema;
 
+static inline bool probe_lets_run(const struct probe *probe) {
+    return probe->verb >= PROBE_STEP;
+}
+
 struct sight {
     bool is_stopped; /* False if the code ran on, and has not stopped again. */
     uint32_t version;

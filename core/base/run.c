@@ -26,6 +26,23 @@ const char *phase_name(enum phase phase) {
     return phase < PHASE_COUNT ? NAMES[phase] : "";
 }
 
+bool environment_entry_check(const struct environment_entry *entry,
+                             const struct secret_list *secrets, struct error *err) {
+    if (!*entry->name || strchr(entry->name, '=')) {
+        return error_set(err, "an environment variable needs a name, without '='");
+    }
+    LIST_EACH (secret, secrets) {
+        if (!memmem(entry->value, strlen(entry->value), secret->value.data, secret->value.size)) {
+            continue;
+        }
+        return error_set(err,
+                         "%s holds the secret %s, and would be stored with the run; let the job "
+                         "read darn.secret(\"%s\") instead",
+                         entry->name, secret->name, secret->name);
+    }
+    return true;
+}
+
 void settings_apply_environment(const struct settings *settings, const char *node) {
     LIST_EACH (entry, &settings->environment) {
         if (*entry->node && strcmp(entry->node, node) != 0) continue;

@@ -12,7 +12,7 @@ const char *phase_name(enum phase phase);
 
 enum error_policy { ON_ERROR_HOLD, ON_ERROR_FAIL, ON_ERROR_SKIP };
 
-enum { WORKER_LIMIT = 1024 };
+enum { WORKER_LIMIT = 1024, LEAST_MEMORY_BYTES = 16 << 20 };
 
 enum log_level {
     LOG_INFO,
@@ -29,6 +29,10 @@ struct environment_entry {
 };
 DEFINE_LIST(environment, struct environment_entry);
 extern const struct schema environment_entry_schema;
+
+/* Whether the entry may be kept with a run, which stores no secret. */
+bool environment_entry_check(const struct environment_entry *entry,
+                             const struct secret_list *secrets, struct error *err);
 
 /* What may change during a run without making a new version. */
 struct settings {

@@ -23,6 +23,14 @@ static inline struct slice slice_at_most(struct slice bytes, size_t count) {
     return (struct slice){bytes.data, bytes.size < count ? bytes.size : count};
 }
 
+/* Takes a line off the front of `text`, and returns it without its newline. */
+static inline struct slice slice_take_line(struct slice *text) {
+    const char *newline = text->size ? memchr(text->data, '\n', text->size) : NULL;
+    struct slice line = {text->data, newline ? (size_t)(newline - text->data) : text->size};
+    if (text->size) *text = slice_after(*text, line.size + (newline != NULL));
+    return line;
+}
+
 static inline bool slice_equal(struct slice a, struct slice b) {
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }

@@ -32,6 +32,9 @@ DEFINE_SCHEMA(samples_request, FIELD(samples_request, phase));
 
 DEFINE_SCHEMA(samples_reply, FIELD_LIST_OF(samples_reply, samples, sample));
 
+DEFINE_SCHEMA(show_request, FIELD(show_request, phase), FIELD(show_request, split),
+              FIELD(show_request, record));
+
 DEFINE_SCHEMA(correction, FIELD(correction, parked_in), FIELD(correction, split),
               FIELD(correction, ordinal), FIELD(correction, bytes));
 
@@ -44,6 +47,6 @@ DEFINE_SCHEMA(release_request, FIELD(release_request, event));
 DEFINE_SCHEMA(probe_request, FIELD(probe_request, node),
               FIELD_STRUCT_OF(probe_request, probe, probe));
 
-DEFINE_SCHEMA(hit, FIELD(hit, attempt), FIELD(hit, breakpoint), FIELD(hit, is_log),
-              FIELD_STRUCT_OF(hit, halt, halt), FIELD(hit, pass), FIELD(hit, record),
-              FIELD(hit, journal));
+DEFINE_SCHEMA(hit, FIELD(hit, attempt), FIELD_STRUCT_OF(hit, breakpoint, breakpoint),
+              FIELD(hit, is_captured), FIELD_STRUCT_OF(hit, halt, halt), FIELD(hit, pass),
+              FIELD(hit, record), FIELD(hit, journal));

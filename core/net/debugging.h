@@ -6,7 +6,8 @@
 #include "core/base/status.h"
 #include "core/net/work.h"
 
-/* A journal is named by a digest of its bytes, or by one of these. */
+/* A journal is named by a digest of its bytes, by the attempt that has hit a breakpoint with it, or
+ * by one of these. */
 enum {
     JOURNAL_EMPTY = 0,
     JOURNAL_NOT_KEPT = 1, /* Asking for it gives the run's latest. */
@@ -88,6 +89,7 @@ struct sample {
 DEFINE_LIST(sample_list, struct sample);
 extern const struct schema sample_schema;
 
+/* If the phase has begun and no stretch of it has ended yet, this ends those that are open. */
 struct samples_request {
     enum phase phase;
 };
@@ -98,6 +100,14 @@ struct samples_reply {
     struct sample_list samples;
 };
 extern const struct schema samples_reply_schema;
+
+/* For a record's place and text as users see them. */
+struct show_request {
+    enum phase phase;
+    uint32_t split;
+    struct slice record; /* As parked.h writes it. */
+};
+extern const struct schema show_request_schema;
 
 /* Replaces the stored copy of a record that is parked in map, for its next retry. */
 struct correction {
@@ -133,14 +143,17 @@ struct probe_request {
 };
 extern const struct schema probe_request_schema;
 
-/* From an executor, as it happens. If the breakpoint pauses, the executor then awaits probes. */
+/* Later hits only count, unless they pause. */
+enum { CAPTURED_HITS_AN_EVENT = 100 };
+
+/* From an executor, as it happens. One that then waits for probes says so with a SIGHT. */
 struct hit {
     uint64_t attempt;
-    uint32_t breakpoint; /* 0 for a darn.breakpoint() that the assignment did not list. */
-    bool is_log;         /* It was written to the log, and only counts. */
+    struct breakpoint breakpoint; /* Its id is 0 for a darn.breakpoint() that is new. */
+    bool is_captured;             /* If not, only the halt's signature follows. */
     struct halt halt;
     uint32_t pass;
     struct slice record;
-    struct slice journal; /* So far. */
+    struct slice journal; /* So far; empty if it is as it was at the attempt's last hit. */
 };
 extern const struct schema hit_schema;

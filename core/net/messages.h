@@ -50,6 +50,7 @@ extern const struct schema nothing_schema; /* Of a message that is sent as NULL.
     X(GET_OUTCOMES,   36, outcomes_request) /* OUTCOMES */                                        \
     X(CONFIGURE,      37, setting_change)  /* ACCEPTED */                                         \
     X(SET_SECRETS,    38, secrets_request) /* ACCEPTED */                                         \
+    X(SHOW_RECORD,    39, show_request)    /* RECORD */                                           \
     /* To a client. */                                                                            \
     X(ACCEPTED,      50, notice)                                                                  \
     X(REFUSED,       51, notice)          /* The request is wrong; nothing changed. */            \
@@ -66,6 +67,7 @@ extern const struct schema nothing_schema; /* Of a message that is sent as NULL.
     X(SAMPLES,        62, samples_reply)                                                          \
     X(BREAKS,         63, breakpoints_reply)                                                      \
     X(OUTCOMES,       64, outcomes_reply)                                                         \
+    X(RECORD,         65, event_record)                                                           \
     /* From a worker to its master; a report begins at the executor. */                           \
     X(JOIN,         100, join)                                                                    \
     X(PROGRESS,     101, progress)                                                                \

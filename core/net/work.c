@@ -12,7 +12,8 @@ DEFINE_SCHEMA(assignment, FIELD(assignment, attempt), FIELD(assignment, phase),
               FIELD_STRUCT_OF(assignment, settings, settings), FIELD(assignment, partition_count),
               FIELD(assignment, node), FIELD_LIST_OF(assignment, breakpoints, breakpoint),
               FIELD_LIST(assignment, known_signatures), FIELD_LIST(assignment, sated_signatures),
-              FIELD(assignment, wants_journal), FIELD_STRUCT_OF(assignment, part, split),
+              FIELD(assignment, wants_journal), FIELD(assignment, known_journal),
+              FIELD_STRUCT_OF(assignment, part, split),
               FIELD_LIST_OF(assignment, files, input_file), FIELD(assignment, items),
               FIELD_LIST_OF(assignment, feeds, feed), FIELD_LIST(assignment, addresses),
               FIELD(assignment, feeds_are_grouped),
@@ -29,7 +30,7 @@ DEFINE_SCHEMA(report, FIELD(report, attempt), FIELD(report, outcome), FIELD(repo
               FIELD(report, last), FIELD(report, done), FIELD(report, filtered),
               FIELD(report, run_count), FIELD(report, digest),
               FIELD_LIST_OF(report, counters, counter), FIELD_LIST_OF(report, parked, parked_batch),
-              FIELD(report, emitting), FIELD(report, silent), FIELD(report, withholds_journal),
+              FIELD(report, emitting), FIELD(report, silent), FIELD(report, journal_digest),
               FIELD(report, journal), FIELD(report, in_record), FIELD(report, record),
               FIELD(report, cause), FIELD_STRUCT_OF(report, halt, halt),
               FIELD(report, starved_output), FIELD(report, missing), FIELD(report, obstacle));
@@ -37,7 +38,8 @@ DEFINE_SCHEMA(report, FIELD(report, attempt), FIELD(report, outcome), FIELD(repo
 DEFINE_SCHEMA(progress, FIELD(progress, attempt), FIELD(progress, executor_pid),
               FIELD(progress, records), FIELD(progress, fraction));
 
-DEFINE_SCHEMA(stop_order, FIELD(stop_order, attempt), FIELD(stop_order, manner));
+DEFINE_SCHEMA(stop_order, FIELD(stop_order, attempt), FIELD(stop_order, manner),
+              FIELD(stop_order, timeout_ms));
 
 DEFINE_SCHEMA(discard_order, FIELD_LIST(discard_order, outputs));
 

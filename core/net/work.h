@@ -38,6 +38,7 @@ struct assignment {
     struct number_list known_signatures; /* Their stacks need not be sent, */
     struct number_list sated_signatures; /* and for these, nor need snapshots. */
     bool wants_journal;                  /* Even a large one, and even if nothing halts. */
+    uint64_t known_journal;              /* The digest of one that need not be sent again. */
 
     struct split part;            /* For map. */
     struct input_file_list files; /* The split's own. */
@@ -52,13 +53,14 @@ extern const struct schema assignment_schema;
 /* A cause of death is a signal's number, or one of these. */
 enum { DEATH_BY_EXIT = 256 /* Plus the status. */, DEATH_BY_TIMEOUT = 512 };
 
-enum { SNAPSHOTS_AN_EVENT = 5 };
+enum { SNAPSHOTS_AN_EVENT = 5, SMALL_JOURNAL_BYTES = 16 << 10 };
 
 struct snapshot {
     uint64_t ordinal; /* Of its record. */
     struct variable_list variables;
 };
 DEFINE_LIST(snapshot_list, struct snapshot);
+extern const struct schema snapshot_schema;
 
 /* The records of one attempt that halted alike. */
 struct parked_batch {
@@ -96,8 +98,8 @@ struct report {
     struct parked_batch_list parked;
     /* Some of the records that were done, as parked.h writes them, to check changes against. */
     struct slice emitting, silent;
-    bool withholds_journal; /* It is large, and nobody needs it. */
-    struct slice journal;
+    uint64_t journal_digest; /* 0 if the journal is empty. */
+    struct slice journal;    /* Empty too if it is known, or large and not needed. */
 
     bool in_record; /* For a crash. */
     uint64_t record;
@@ -125,6 +127,7 @@ enum stop_manner { STOP_AT_NEXT_RECORD, STOP_INTERRUPTING, STOP_AT_ONCE };
 struct stop_order {
     uint64_t attempt;
     enum stop_manner manner;
+    uint64_t timeout_ms; /* As it is now, for the record that is running. */
 };
 extern const struct schema stop_order_schema;
 

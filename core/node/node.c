@@ -4,12 +4,14 @@
 #include "core/node/master/master.h"
 #include "core/node/worker/worker.h"
 #include "core/task/executor.h"
+#include "debugger/eval/evaluator.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 static uint32_t number_of(const char *text) {
     return (uint32_t)strtoul(text, NULL, 10);
@@ -41,6 +43,10 @@ int node_main(int argument_count, char **arguments) {
     if (strcmp(role, "executor") == 0 && argument_count == 2) {
         return executor_main(EXECUTOR_CHANNEL_DESCRIPTOR, EXECUTOR_CURSOR_DESCRIPTOR,
                              number_of(arguments[1]));
+    }
+    if (strcmp(role, "evaluator") == 0 && argument_count == 2) {
+        close(EXECUTOR_CURSOR_DESCRIPTOR);
+        return evaluator_main(EXECUTOR_CHANNEL_DESCRIPTOR);
     }
     signal(SIGPIPE, SIG_IGN);
     if (strcmp(role, "worker") == 0 && argument_count == 5) return run_worker(arguments + 1);

@@ -2,9 +2,13 @@
 
 #include "core/base/memory.h"
 #include "core/task/death.h"
+#include "core/task/lookout.h"
 #include "core/task/parking.h"
+#include "core/task/sampler.h"
 #include "core/task/sink.h"
 #include "core/task/source/source.h"
+
+#include <xxhash.h>
 
 enum trouble { TROUBLE_NONE, TROUBLE_READING, TROUBLE_WRITING };
 
@@ -17,11 +21,15 @@ struct attempt_run {
     struct source *source;
     struct sink sink;
     struct parking parking;
+    struct journal *journal;
+    struct lookout lookout;
+    struct sampler emitting, silent;
     struct buffer scratch;
 
     struct source_record current;
     bool current_is_waiting; /* It was found before the host was started. */
-    uint64_t next_index;     /* In the task; the current record's until that is settled. */
+    bool current_has_emitted;
+    uint64_t next_index; /* In the task; the current record's until that is settled. */
     size_t next_excluded;
     uint64_t done, filtered;
     uint64_t calls, folds;
@@ -46,6 +54,7 @@ static void attend(struct attempt_run *run) {
     run->cursor->attention = false;
     run->cursor->records = run->next_index - run->assignment->begin;
     run->cursor->fraction = run->source->fraction(run->source);
+    run->cursor->journal_is_full = journal_is_full(run->journal);
     if (run->cursor->stop) run->is_over = true;
 }
 
@@ -126,7 +135,9 @@ static bool next_record(struct driver *driver, struct record *record) {
     struct attempt_run *run = run_of(driver);
     if (!run->current_is_waiting && !advance(run)) return false;
     run->current_is_waiting = false;
-    run->calls++;
+    run->current_has_emitted = false;
+    if (run->calls++ == 1) run->cursor->under_way = true;
+    journal_enter(run->journal, run->current.ordinal);
     begin_current(run);
     *record = run->current.record;
     cursor_set_activity(run->cursor, activity_make(ACTIVITY_RECORD, run->next_index));
@@ -150,6 +161,7 @@ static uint64_t record_seed(struct driver *driver) {
 
 static bool emit(struct driver *driver, struct slice key, const struct datum *value) {
     struct attempt_run *run = run_of(driver);
+    run->current_has_emitted = true;
     return !run->trouble &&
            (sink_add(&run->sink, key, value, &run->err) || get_into(run, TROUBLE_WRITING));
 }
@@ -157,6 +169,7 @@ static bool emit(struct driver *driver, struct slice key, const struct datum *va
 static bool emit_strings(struct driver *driver, const struct slice *strings, size_t count,
                          const struct datum *value) {
     struct attempt_run *run = run_of(driver);
+    run->current_has_emitted = true;
     return !run->trouble && (sink_add_strings(&run->sink, strings, count, value, &run->err) ||
                              get_into(run, TROUBLE_WRITING));
 }
@@ -164,6 +177,7 @@ static bool emit_strings(struct driver *driver, const struct slice *strings, siz
 static void record_done(struct driver *driver) {
     struct attempt_run *run = run_of(driver);
     cursor_set_activity(run->cursor, ACTIVITY_OWN);
+    sampler_offer(run->current_has_emitted ? &run->emitting : &run->silent, &run->current);
     commit_current(run);
 }
 
@@ -182,7 +196,7 @@ static void record_failed(struct driver *driver, const struct halt *halt) {
 }
 
 static bool wants_stack(struct driver *driver, uint64_t signature) {
-    return !parking_knows(&run_of(driver)->parking, signature);
+    return parking_wants_stack(&run_of(driver)->parking, signature);
 }
 
 /* One failure ends folding, so that a combiner that hangs costs one timeout and not one a key. */
@@ -211,8 +225,13 @@ static bool call_job(struct attempt_run *run, struct report *report) {
     const struct assignment *assignment = run->assignment;
     run->bench->host = host_create(&assignment->version, &assignment->settings,
                                    heap_budget_bytes(&assignment->settings));
+    journal_attach(run->journal, run->bench->host);
+    run->lookout = (struct lookout){.bench = run->bench,
+                                    .assignment = assignment,
+                                    .journal = run->journal,
+                                    .current = &run->current};
+    lookout_post(&run->lookout);
     if (!bracket(run, host_start, report)) return false;
-    run->cursor->under_way = true;
     run->current_is_waiting = true;
     host_run(run->bench->host, &run->driver);
     return true;
@@ -239,8 +258,30 @@ static void report_stretch(const struct attempt_run *run, struct written written
     report->filtered = run->filtered;
     report->run_count = written.run_count;
     report->digest = written.digest;
+    report->emitting = arena_copy(run->arena, buffer_slice(&run->emitting.records));
+    report->silent = arena_copy(run->arena, buffer_slice(&run->silent.records));
     parking_list(&run->parking, run->arena, &report->parked);
     LIST_EACH (batch, &report->parked) schema_copy(&parked_batch_schema, batch, run->arena, batch);
+}
+
+static void report_counters(const struct attempt_run *run, struct report *report) {
+    const struct secret_list *secrets = &run->assignment->settings.secrets;
+    host_counters(run->bench->host, run->arena, &report->counters);
+    LIST_EACH (counter, &report->counters) {
+        counter->name = secrets_mask(secrets, slice_of_text(counter->name), run->arena).data;
+    }
+}
+
+static void report_journal(struct attempt_run *run, struct report *report) {
+    struct slice journal = journal_bytes(run->journal);
+    if (journal.size == 0) return;
+    report->journal_digest = XXH3_64bits(journal.data, journal.size);
+    bool is_needed = report->parked.count > 0 || report->outcome == ATTEMPT_FAILED ||
+                     run->assignment->wants_journal || journal.size <= SMALL_JOURNAL_BYTES;
+    bool is_known = report->journal_digest == run->assignment->known_journal;
+    if ((is_needed && !is_known) || run->lookout.captured_hits > 0) {
+        report->journal = arena_copy(run->arena, journal);
+    }
 }
 
 static void run_to_report(struct attempt_run *run, struct report *report) {
@@ -258,8 +299,9 @@ static void run_to_report(struct attempt_run *run, struct report *report) {
         return;
     }
     struct host *host = run->bench->host;
+    journal_enter(run->journal, JOURNAL_SCOPE_END);
     if (host && !host_is_spoiled(host) && !bracket(run, host_stop, report)) return;
-    if (host) host_counters(host, run->arena, &report->counters);
+    if (host) report_counters(run, report);
     report_stretch(run, written, report);
 }
 
@@ -282,6 +324,10 @@ void attempt_run(struct workbench *bench, const struct assignment *assignment, s
         .assignment = assignment,
         .arena = arena,
         .source = source_open(assignment, bench->depot, budget_bytes),
+        .parking.assignment = assignment,
+        .journal = journal_record(&assignment->settings.secrets),
+        .emitting = sampler_for(assignment->split_count),
+        .silent = sampler_for(assignment->split_count),
         .next_index = assignment->begin,
         /* Only the start of a split is folded here; see `struct collector_settings`. */
         .may_fold = assignment->begin == 0 && !assignment->is_retry && !assignment->cautious,
@@ -295,6 +341,10 @@ void attempt_run(struct workbench *bench, const struct assignment *assignment, s
     sink_open(&run.sink, assignment, bench->collector, settings);
     run_to_report(&run, report);
     close_host(&run);
+    report_journal(&run, report);
+    journal_free(run.journal);
+    sampler_free(&run.emitting);
+    sampler_free(&run.silent);
     sink_close(&run.sink);
     run.source->close(run.source);
     parking_free(&run.parking);

@@ -35,8 +35,11 @@ struct cursor {
     _Atomic uint64_t activity;
     _Atomic uint64_t records;
     _Atomic double fraction;
-    _Atomic bool under_way; /* It has found its place in the task and started the job. */
+    /* It has found its place in the task, started the job, and run a record, which may have loaded
+     * what the others need. */
+    _Atomic bool under_way;
     _Atomic bool has_parked;
+    _Atomic bool journal_is_full;
 
     /* Written by the worker. `attention` asks the executor to write its progress and read `stop`.
      */
@@ -48,6 +51,9 @@ struct cursor {
 };
 
 #define INTERRUPT_SIGNAL SIGUSR1
+/* Asks for a SIGHT of the job code that is running. A process that does not expect it ignores it.
+ */
+#define PEEK_SIGNAL SIGURG
 
 static inline void cursor_set_activity(struct cursor *cursor, uint64_t activity) {
     atomic_store_explicit(&cursor->activity, activity, memory_order_relaxed);

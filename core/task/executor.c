@@ -3,6 +3,7 @@
 #include "core/task/attempt.h"
 #include "core/task/output.h"
 #include "core/task/remote_depot.h"
+#include "lua/observer.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -24,6 +25,12 @@ static void on_interrupt(int signal) {
     }
 }
 
+static void on_peek(int signal) {
+    (void)signal;
+    struct host *host = bench.host;
+    if (host) host_peek(host);
+}
+
 /* Takes along whatever commands the job has started. */
 static void on_orphaned(int signal) {
     (void)signal;
@@ -35,6 +42,8 @@ static void on_orphaned(int signal) {
 static void handle_signals(void) {
     struct sigaction interrupt = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
     sigaction(INTERRUPT_SIGNAL, &interrupt, NULL);
+    struct sigaction peek = {.sa_handler = on_peek, .sa_flags = SA_RESTART};
+    sigaction(PEEK_SIGNAL, &peek, NULL);
     sigaction(ORPHANED_SIGNAL, &(struct sigaction){.sa_handler = on_orphaned}, NULL);
     prctl(PR_SET_PDEATHSIG, ORPHANED_SIGNAL);
 }
@@ -42,6 +51,7 @@ static void handle_signals(void) {
 static void carry_out(struct remote_depot *remote, const struct assignment *assignment,
                       struct arena *arena, struct report *report) {
     remote_depot_start(remote, assignment->addresses);
+    settings_apply_environment(&assignment->settings, assignment->node);
     if (chdir(assignment->settings.directory) != 0) {
         struct error err;
         error_format_errno(&err, "cannot enter %s, where the run was started",
@@ -91,6 +101,7 @@ int executor_main(int channel_descriptor, int cursor_descriptor, uint32_t worker
     struct channel *channel = channel_adopt(channel_descriptor);
     struct remote_depot remote;
     remote_depot_init(&remote, channel, worker);
+    bench.worker = channel;
     bench.depot = &remote.depot;
     bench.collector = collector_create();
     struct arena arena = {0};

@@ -1,4 +1,4 @@
-/* Gathers the records that one attempt parks, a batch for each signature. A zeroed one is ready. */
+/* Gathers the records that one attempt parks, a batch for each signature. */
 #pragma once
 
 #include "core/net/work.h"
@@ -11,6 +11,7 @@ struct parking_bay {
 DEFINE_LIST(parking_bay_list, struct parking_bay);
 
 struct parking {
+    const struct assignment *assignment; /* Borrowed. The caller sets it, and zeroes the rest. */
     struct arena arena;
     struct parking_bay_list bays;
     size_t bytes;
@@ -18,7 +19,8 @@ struct parking {
 
 void parking_free(struct parking *parking);
 
-bool parking_knows(const struct parking *parking, uint64_t signature);
+/* Whether the next halt with this signature should come with its stack and snapshot. */
+bool parking_wants_stack(const struct parking *parking, uint64_t signature);
 /* Copies both. The first halt with a signature stands for its batch. */
 void parking_add(struct parking *parking, const struct halt *halt, struct parked_record record);
 /* True once the attempt should end, to keep its report small. */

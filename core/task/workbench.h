@@ -2,11 +2,13 @@
 #pragma once
 
 #include "core/base/run.h"
+#include "core/net/channel.h"
 #include "core/task/cursor.h"
 #include "core/task/shuffle/collector.h"
 #include "lua/host.h"
 
 struct workbench {
+    struct channel *worker;
     struct cursor *cursor;
     struct depot *depot;
     struct collector *collector;

@@ -1,5 +1,7 @@
 #include "debugger/events/listing.h"
 
+#include "debugger/events/incidents.h"
+
 enum { LISTED_TEXT_BYTES = 16 << 20 };
 
 struct gathering {
@@ -16,6 +18,7 @@ static struct event_status status_of(const struct event *event, struct arena *ar
         .phase = phase_name(event->phase),
         .site = site_name(event->halt.site),
         .version = event->version,
+        .count = event->hits,
         .message = event->halt.message,
         .stack = event->halt.stack,
     };
@@ -33,6 +36,7 @@ static struct event_status *count_events(const struct run_view *view, struct are
     const struct event_list *events = &view->book->events;
     struct event_status *all = arena_zeroed(arena, events->count, sizeof *all);
     LIST_EACH (event, events) all[event->id - 1] = status_of(event, arena);
+    LIST_EACH (pause, &view->pauses) all[pause->event - 1].paused++;
     for (enum phase phase = PHASE_MAP; phase < PHASE_COUNT; phase++) {
         uint32_t splits = sched_accounts(view->sched, phase).splits;
         for (uint32_t split = 0; split < splits; split++) {
@@ -44,10 +48,8 @@ static struct event_status *count_events(const struct run_view *view, struct are
     return all;
 }
 
-static bool gather(void *context, const struct walked_record *walked) {
-    struct gathering *gathering = context;
+static bool add_record(struct gathering *gathering, struct event_record record) {
     const struct events_request *request = gathering->request;
-    struct event_record record = walked->shown;
     if (request->text_limit_bytes)
         record.text = slice_at_most(record.text, request->text_limit_bytes);
     record.text = arena_copy(gathering->arena, record.text);
@@ -58,22 +60,39 @@ static bool gather(void *context, const struct walked_record *walked) {
            gathering->text_bytes < LISTED_TEXT_BYTES;
 }
 
+static bool gather(void *gathering, const struct walked_record *walked) {
+    return add_record(gathering, walked->shown);
+}
+
+static bool gather_records(const struct run_view *view, uint32_t id, struct gathering *gathering,
+                           struct error *err) {
+    const struct events_request *request = gathering->request;
+    if (event_book_find(view->book, id)->hits == 0) {
+        bool is_open = gathering->event->count > 0 || gathering->event->tasks > 0;
+        struct walk_filter filter = {id, is_open ? BATCH_PARKED : BATCH_SKIPPED,
+                                     request->first_record};
+        return walk_records(view, filter, gather, gathering, err);
+    }
+    struct incidents_request page = {id, request->first_record, request->record_limit};
+    struct incidents_reply hits;
+    if (!incidents_of_event(view, &page, gathering->arena, &hits, err)) return false;
+    LIST_EACH (hit, &hits.incidents) {
+        if (hit->record.size > 0) add_record(gathering, hit->shown);
+    }
+    return true;
+}
+
 bool listing_of_events(const struct run_view *view, const struct events_request *request,
                        struct arena *arena, struct event_status_list *events, struct error *err) {
-    if (request->event && !event_book_find(view->book, request->event)) {
-        return error_set(err, "this run has no event E%u; darn events lists those it has",
-                         request->event);
-    }
+    if (request->event && !event_book_check(view->book, request->event, err)) return false;
     struct event_status *all = count_events(view, arena);
     struct gathering gathering = {.request = request, .arena = arena};
     for (uint32_t id = 1; id <= view->book->events.count; id++) {
         struct event_status *event = gathering.event = &all[id - 1];
         bool is_open = event->count > 0 || event->tasks > 0;
         if (request->event ? id != request->event : !is_open && !request->settled) continue;
-        struct walk_filter filter = {id, is_open ? BATCH_PARKED : BATCH_SKIPPED,
-                                     request->first_record};
         bool has_room = request->record_limit > 0 && gathering.text_bytes < LISTED_TEXT_BYTES;
-        if (has_room && !walk_records(view, filter, gather, &gathering, err)) return false;
+        if (has_room && !gather_records(view, id, &gathering, err)) return false;
         LIST_PUSH_IN(arena, events, *event);
     }
     return true;

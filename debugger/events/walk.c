@@ -7,7 +7,7 @@
 /* A batch being read. */
 struct lane {
     const struct batch *batch;
-    struct slice message;
+    struct parked_batch stored;
     struct slice unread;
     struct parked_record head;
     bool has_head;
@@ -56,15 +56,10 @@ static uint64_t line_number(struct walk *walk, uint32_t split, const struct plac
     return walk->lines_are_unknown ? 0 : walk->lines_before + place->line + 1;
 }
 
-static struct event_record show(struct walk *walk, const struct lane *lane) {
-    const struct parked_record *parked = &lane->head;
-    const struct task_name *task = &lane->batch->task;
+static struct event_record describe(struct walk *walk, const struct task_name *task,
+                                    const struct parked_record *parked) {
     const struct job_shape *shape = walk->view->shape;
-    struct event_record shown = {
-        .file = "",
-        .line = parked->ordinal + 1,
-        .message = parked->message.size ? parked->message : lane->message,
-    };
+    struct event_record shown = {.file = "", .line = parked->ordinal + 1};
     walk->text.size = 0;
     if (task->phase == PHASE_MAP && shape->input == INPUT_LINES) {
         shown.file = walk->view->plan->files.items[parked->place.file].name;
@@ -87,6 +82,28 @@ static struct event_record show(struct walk *walk, const struct lane *lane) {
     return shown;
 }
 
+static struct event_record show(struct walk *walk, const struct lane *lane) {
+    struct event_record shown = describe(walk, &lane->batch->task, &lane->head);
+    shown.text = secrets_mask(walk->view->secrets, shown.text, &walk->arena);
+    shown.message = lane->head.message.size ? lane->head.message : lane->stored.halt.message;
+    return shown;
+}
+
+static void end_walk(struct walk *walk) {
+    arena_free(&walk->arena);
+    row_writer_free(&walk->writer);
+    buffer_free(&walk->text);
+}
+
+struct event_record walk_show_record(const struct run_view *view, const struct task_name *task,
+                                     const struct parked_record *record, struct arena *arena) {
+    struct walk walk = {.view = view};
+    struct event_record shown = describe(&walk, task, record);
+    shown.text = arena_copy(arena, secrets_mask(view->secrets, shown.text, arena));
+    end_walk(&walk);
+    return shown;
+}
+
 static struct lane *earliest(const struct lane_list *lanes) {
     struct lane *best = NULL;
     LIST_EACH (lane, lanes) {
@@ -100,7 +117,8 @@ static void visit_lanes(struct walk *walk, const struct lane_list *lanes) {
         if (walk->filter.first > 0) {
             walk->filter.first--;
         } else {
-            struct walked_record record = {lane->batch, lane->head, show(walk, lane)};
+            struct walked_record record = {lane->batch, &lane->stored, lane->head,
+                                           show(walk, lane)};
             walk->is_over = !walk->visit(walk->context, &record);
         }
         lane->has_head = parked_take(&lane->unread, &lane->head);
@@ -122,13 +140,11 @@ static bool walk_split(struct walk *walk, const struct batch_list *batches, stru
         return true;
     }
     LIST_EACH (lane, &lanes) {
-        struct parked_batch stored;
         if (!run_store_borrow(walk->view->store, TABLE_PARKED, lane->batch->id, &walk->arena,
-                              &stored, err)) {
+                              &lane->stored, err)) {
             return false;
         }
-        lane->message = stored.halt.message;
-        lane->unread = stored.records;
+        lane->unread = lane->stored.records;
         lane->has_head = parked_take(&lane->unread, &lane->head);
     }
     visit_lanes(walk, &lanes);
@@ -147,8 +163,6 @@ bool walk_records(const struct run_view *view, struct walk_filter filter,
             if (batches->count > 0) ok = walk_split(&walk, batches, err);
         }
     }
-    arena_free(&walk.arena);
-    row_writer_free(&walk.writer);
-    buffer_free(&walk.text);
+    end_walk(&walk);
     return ok;
 }

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { DEFAULT_MEMORY_BYTES = 1 << 30, LEAST_MEMORY_BYTES = 16 << 20 };
+enum { DEFAULT_MEMORY_BYTES = 1 << 30 };
 
 /* A container sees all of its host's cores, and may have the time of only a few. */
 static uint64_t cores_by_quota(void) {

@@ -1,5 +1,6 @@
 /* Requests that only look. */
 #include "core/node/master/private.h"
+#include "debugger/events/incidents.h"
 #include "debugger/events/listing.h"
 #include "storage/run_folder.h"
 
@@ -30,6 +31,14 @@ bool answer_events(struct client *client, const void *message, struct error *err
         return false;
     }
     link_send(client->link, MESSAGE_EVENTS, &reply);
+    return true;
+}
+
+bool answer_incidents(struct client *client, const void *message, struct error *err) {
+    struct run_view view = ledger_view(client->master);
+    struct incidents_reply reply;
+    if (!incidents_of_event(&view, message, &client->master->scratch, &reply, err)) return false;
+    link_send(client->link, MESSAGE_INCIDENTS, &reply);
     return true;
 }
 

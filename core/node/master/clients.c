@@ -6,19 +6,51 @@
 #include <unistd.h>
 
 static request_handler *const HANDLERS[256] = {
-    [MESSAGE_FOLLOW] = control_follow,      [MESSAGE_UNFOLLOW] = control_unfollow,
-    [MESSAGE_PAUSE] = control_pause,        [MESSAGE_CANCEL] = control_cancel,
-    [MESSAGE_LEAVE] = control_leave,        [MESSAGE_GET_STATUS] = answer_status,
-    [MESSAGE_GET_RUN] = answer_run,         [MESSAGE_GET_EVENTS] = answer_events,
-    [MESSAGE_GET_VERSION] = answer_version, [MESSAGE_READ] = answer_read,
-    [MESSAGE_PATCH] = repair_patch,         [MESSAGE_RETRY] = repair_retry,
+    [MESSAGE_FOLLOW] = control_follow,
+    [MESSAGE_UNFOLLOW] = control_unfollow,
+    [MESSAGE_PAUSE] = control_pause,
+    [MESSAGE_CANCEL] = control_cancel,
+    [MESSAGE_LEAVE] = control_leave,
+    [MESSAGE_GET_STATUS] = answer_status,
+    [MESSAGE_GET_RUN] = answer_run,
+    [MESSAGE_GET_EVENTS] = answer_events,
+    [MESSAGE_GET_INCIDENTS] = answer_incidents,
+    [MESSAGE_GET_VERSION] = answer_version,
+    [MESSAGE_READ] = answer_read,
+    [MESSAGE_PATCH] = repair_patch,
+    [MESSAGE_RETRY] = repair_retry,
     [MESSAGE_SKIP] = repair_skip,
+    [MESSAGE_CORRECT] = repair_correct,
+    [MESSAGE_GET_JOURNAL] = evidence_journal,
+    [MESSAGE_GET_SAMPLES] = evidence_samples,
+    [MESSAGE_GET_TASK] = supply_task,
+    [MESSAGE_GET_LINES] = supply_lines,
+    [MESSAGE_SHOW_RECORD] = supply_record,
+    [MESSAGE_FETCH_CHUNK] = supply_chunk,
+    [MESSAGE_SET_BREAK] = breaks_set,
+    [MESSAGE_CLEAR_BREAK] = breaks_clear,
+    [MESSAGE_GET_BREAKS] = breaks_list,
+    [MESSAGE_RELEASE] = breaks_release,
+    [MESSAGE_PROBE_TASK] = breaks_probe,
+    [MESSAGE_EVAL] = inquiry_begin,
+    [MESSAGE_GET_OUTCOMES] = inquiry_await,
+    [MESSAGE_CONFIGURE] = settings_change,
+    [MESSAGE_SET_SECRETS] = settings_add_secrets,
 };
 
 static void forget(struct client *client) {
+    inquiry_end(client);
+    LIST_EACH (member, &client->master->crew) {
+        if ((*member)->prober == client) (*member)->prober = NULL;
+    }
     TAILQ_REMOVE(&client->master->clients, client, among_clients);
     free(client->note);
     free(client);
+}
+
+void client_reply(struct client *client, enum message_kind kind, const void *message) {
+    link_send(client->link, kind, message);
+    client->wait = WAITS_FOR_NOTHING;
 }
 
 void client_wait(struct client *client, enum client_wait wait, uint64_t wait_ms, const char *note) {
@@ -71,31 +103,44 @@ void clients_accept(void *owner, int descriptor) {
     TAILQ_INSERT_TAIL(&master->clients, client, among_clients);
 }
 
+/* Such a wait has no deadline: the worker answers, or its loss does. */
+static bool waits_for_worker(const struct client *client) {
+    return client->wait == WAITS_FOR_SIGHT || client->wait == WAITS_FOR_HOLDER ||
+           client->wait == WAITS_FOR_CHUNK;
+}
+
 static bool is_due(const struct client *client) {
     const struct master *master = client->master;
-    if (master->breakage || clock_steady_ms() >= client->deadline_ms) return true;
+    if (clock_steady_ms() >= client->deadline_ms) return true;
     if (client->wait == WAITS_FOR_QUIET) return sched_open_attempt_count(master->sched) == 0;
+    if (client->wait == WAITS_FOR_SAMPLES) return evidence_has_come(client);
+    if (client->wait == WAITS_FOR_OUTCOMES) return inquiry_has_news(client);
     return strcmp(course_state(master), client->note) != 0;
 }
 
 static void answer(struct client *client) {
     struct master *master = client->master;
-    if (master->breakage) {
-        link_send(client->link, MESSAGE_BROKEN, &(struct notice){master->breakage});
-    } else if (client->wait == WAITS_FOR_CHANGE) {
+    if (client->wait == WAITS_FOR_CHANGE) {
         struct run_status status = status_of_run(master, &master->scratch);
-        link_send(client->link, MESSAGE_STATUS, &status);
+        client_reply(client, MESSAGE_STATUS, &status);
+    } else if (client->wait == WAITS_FOR_SAMPLES) {
+        evidence_report(client);
+    } else if (client->wait == WAITS_FOR_OUTCOMES) {
+        inquiry_report(client);
     } else {
-        link_send(client->link, MESSAGE_ACCEPTED, &(struct notice){client->note});
+        client_reply(client, MESSAGE_ACCEPTED, &(struct notice){client->note});
     }
-    client->wait = WAITS_FOR_NOTHING;
 }
 
 void clients_answer_waiting(struct master *master) {
     struct client *client;
     TAILQ_FOREACH(client, &master->clients, among_clients) {
         if (client->wait == WAITS_FOR_NOTHING || client->wait == WAITS_TO_LEAVE) continue;
-        if (is_due(client)) {
+        if (master->breakage) {
+            client_reply(client, MESSAGE_BROKEN, &(struct notice){master->breakage});
+        } else if (waits_for_worker(client)) {
+            continue;
+        } else if (is_due(client)) {
             answer(client);
         } else {
             master_wake_by(master, client->deadline_ms);

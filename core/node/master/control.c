@@ -29,6 +29,7 @@ bool control_unfollow(struct client *client, const void *message, struct error *
 bool control_leave(struct client *client, const void *message, struct error *err) {
     (void)message, (void)err;
     client->follows = false;
+    inquiry_end(client);
     client_wait(client, WAITS_TO_LEAVE, 0, "");
     return true;
 }

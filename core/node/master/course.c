@@ -7,6 +7,12 @@ bool course_is_over(const struct master *master) {
     return master->standing.published || master->standing.cancelled;
 }
 
+/* A hit in reduce or finish is replayed from the partitions that it read. */
+bool course_needs_partitions(const struct master *master) {
+    return master->breakage || !course_is_over(master) ||
+           event_book_has_hits_after_map(&master->book);
+}
+
 const char *course_state(const struct master *master) {
     if (master->standing.cancelled) return STATE_CANCELLED;
     if (master->standing.published) return STATE_DONE;

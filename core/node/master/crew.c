@@ -22,11 +22,48 @@ struct member *crew_member(struct master *master, uint32_t number) {
     return master->crew.items[number];
 }
 
+struct member *crew_find(struct master *master, struct slice name, struct error *err) {
+    for (uint32_t number = 0; number <= master->standing.worker_count; number++) {
+        struct member *member = crew_member(master, number);
+        if (slice_equal(name, slice_of_text(member->name))) return member;
+    }
+    uint32_t workers = master->run.settings.workers;
+    error_format(err, "this run has no node '%.*s'; it has master and %s%u", (int)name.size,
+                 name.data, workers > 1 ? "w1 to w" : "w", workers);
+    return NULL;
+}
+
+void crew_lend(struct member *member) {
+    member->is_lent = true;
+}
+
+void crew_apply_size(struct master *master) {
+    uint32_t workers = master->run.settings.workers;
+    if (master->standing.worker_count < workers) master->standing.worker_count = workers;
+    for (uint32_t number = 1; number <= master->standing.worker_count; number++) {
+        work_step(master, (struct sched_input){SCHED_WORKER_ENABLED, .worker = number,
+                                               .enabled = number <= workers});
+    }
+}
+
+/* Nobody starts the worker again until a client asks anew. */
+static void despair_of(struct member *member, const char *reason) {
+    struct master *master = member->master;
+    member->is_lent = false;
+    master->crew_trouble = arena_copy_text(&master->arena, reason);
+    if (master->wants_crew && !master->breakage) course_fail(master, reason);
+    master_wake_by(master, 1);
+}
+
 static void lose_link(struct member *member) {
     if (!member->link) return;
     link_close(member->link);
     member->link = NULL;
     member->progress = (struct progress){0};
+    breaks_take_sight(member, &(struct sight){0});
+    supply_lose(member);
+    struct evaluation loss = {.failed = true, .text = slice_of_text("the worker died")};
+    inquiry_take_evaluation(member, &loss);
     work_step(member->master, (struct sched_input){SCHED_WORKER_LEFT, .worker = member->number});
 }
 
@@ -40,9 +77,9 @@ static void on_worker_end(void *owner) {
     log_note("%s died", member->name);
     if (++member->deaths_in_a_row < DEATHS_IN_A_ROW_LIMIT) return;
     member->deaths_in_a_row = 0;
-    course_fail(master, arena_format(&master->scratch,
-                                     "worker %s keeps dying; darn logs shows what it printed",
-                                     member->name));
+    despair_of(member, arena_format(&master->scratch,
+                                    "worker %s keeps dying; darn logs shows what it printed",
+                                    member->name));
 }
 
 static void on_worker_exit(void *owner, int status, int signal) {
@@ -52,6 +89,7 @@ static void on_worker_exit(void *owner, int status, int signal) {
 
 static void take_printed(struct member *member, struct slice text) {
     struct standing *standing = &member->master->standing;
+    if (member->master->run.settings.log_level == LOG_QUIET) return;
     if (standing->printed_bytes >= LOG_PRINTED_LIMIT_BYTES) return;
     standing->printed_bytes += log_lines(member->name, text);
     if (standing->printed_bytes >= LOG_PRINTED_LIMIT_BYTES) {
@@ -72,6 +110,13 @@ static bool on_message(void *owner, const struct frame *frame, void *message) {
         work_take_report(member->master, member, message);
         if (member->master->standing.printed_bytes) ledger_save_standing(member->master);
         return true;
+    case MESSAGE_HIT: breaks_take_hit(member, message); return true;
+    case MESSAGE_SIGHT: breaks_take_sight(member, message); return true;
+    case MESSAGE_CHUNK: supply_take_chunk(member, message); return true;
+    case MESSAGE_EVALUATED: inquiry_take_evaluation(member, message); return true;
+    case MESSAGE_EVAL_PRINTED:
+        inquiry_take_printed(member, ((const struct printed *)message)->text);
+        return true;
     default: return false;
     }
 }
@@ -82,7 +127,7 @@ static void on_link_end(void *owner) {
 
 static void dismiss(struct member *member) {
     struct master *master = member->master;
-    struct quit_order order = {.keep_store = master->breakage || !course_is_over(master)};
+    struct quit_order order = {.keep_store = course_needs_partitions(master)};
     link_send(member->link, MESSAGE_QUIT, &order);
     member->is_dismissed = true;
     work_step(master, (struct sched_input){SCHED_WORKER_LEFT, .worker = member->number});
@@ -97,8 +142,8 @@ bool crew_admit(struct master *master, struct link *link, const struct join *joi
     member->link = link;
     free(member->address);
     member->address = memory_copy_text(join->address);
-    if (*join->obstacle && !master->breakage) course_fail(master, join->obstacle);
     if (*join->obstacle) {
+        despair_of(member, join->obstacle);
         dismiss(member);
         return true;
     }
@@ -154,26 +199,29 @@ static void raise_epoch(struct master *master) {
     ledger_commit(master);
 }
 
-/* From the last, so that the home worker's setting up overlaps with theirs. */
-static void start_missing(struct master *master) {
-    if (!master->has_raised_epoch) raise_epoch(master);
-    for (uint32_t number = master->run.settings.workers + 1; number-- > 0 && !master->breakage;) {
-        struct member *member = crew_member(master, number);
-        struct error err;
-        if (member->is_alive || start(member, &err)) continue;
-        course_fail(master, err.message);
-        master_wake_by(master, 1);
-        return;
-    }
+static bool is_wanted(const struct member *member) {
+    const struct master *master = member->master;
+    return (master->wants_crew || member->is_lent) && !master->is_closing && !master->breakage;
 }
 
+static void start_if_missing(struct member *member) {
+    struct master *master = member->master;
+    struct error err;
+    if (member->is_alive || (*master->standing.failure && !member->is_lent)) return;
+    if (!master->has_raised_epoch) raise_epoch(master);
+    if (!master->breakage && !start(member, &err)) despair_of(member, err.message);
+}
+
+/* From the last, so that the home worker's setting up overlaps with theirs. */
 void crew_reconcile(struct master *master) {
-    if (master->wants_crew && !master->is_closing && !master->breakage) {
-        if (!*master->standing.failure) start_missing(master);
-        return;
-    }
-    LIST_EACH (member, &master->crew) {
-        if ((*member)->link && !(*member)->is_dismissed) dismiss(*member);
+    crew_member(master, master->standing.worker_count);
+    for (size_t number = master->crew.count; number-- > 0;) {
+        struct member *member = master->crew.items[number];
+        if (is_wanted(member)) {
+            start_if_missing(member);
+        } else if (member_is_ready(member)) {
+            dismiss(member);
+        }
     }
 }
 

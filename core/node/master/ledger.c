@@ -98,9 +98,11 @@ bool ledger_load(struct master *master, struct error *err) {
     if (!store || !run_store_get(store, TABLE_RUN, 0, &master->arena, &master->run, err) ||
         !run_store_get(store, TABLE_INPUT, 0, &master->arena, &master->input, err) ||
         !run_store_get(store, TABLE_STANDING, 0, &master->arena, &master->standing, err) ||
-        !load_versions(master, err) || !event_book_load(&master->book, store, err)) {
+        !load_versions(master, err) || !event_book_load(&master->book, store, err) ||
+        !breakpoints_load(&master->breakpoints, store, err)) {
         return false;
     }
+    settings_gather_secrets(master);
     struct phase_plan phases[PHASE_COUNT];
     ledger_plan_phases(master, phases);
     ledger_index_items(master);
@@ -108,6 +110,8 @@ bool ledger_load(struct master *master, struct error *err) {
     master->sched = sched_create(phases, PHASE_COUNT, first_number_of_next_epoch(master));
     if (!restore_work(master, err)) return false;
     recall_summary(master);
+    master->event_revision = master->book.events.count;
+    crew_apply_size(master);
     work_step(master,
               (struct sched_input){SCHED_SET_VERSION, .version = master_version(master)->number});
     /* A draft that was left waiting may have been removed since, and is quick to write again. */
@@ -119,6 +123,7 @@ void ledger_free(struct master *master) {
     if (master->sched) sched_free(master->sched);
     store_close(master->store);
     tally_free(&master->tally);
+    breakpoints_free(&master->breakpoints);
     event_book_free(&master->book);
     LIST_FREE(&master->versions);
     LIST_FREE(&master->item_offsets);
@@ -135,6 +140,7 @@ static void drop_stretch(struct master *master, uint64_t id) {
     if (!count_stored(master, id, -1, &stored, &err)) master_break(master, &err);
     run_store_delete(master->store, TABLE_STRETCHES, id);
     run_store_delete(master->store, TABLE_COUNTS, id);
+    run_store_delete(master->store, TABLE_SAMPLES, id);
 }
 
 static void store_stretch(struct master *master, const struct stretch *stretch) {
@@ -143,6 +149,7 @@ static void store_stretch(struct master *master, const struct stretch *stretch) 
     run_store_put(master->store, TABLE_STRETCHES, stretch->id, stretch);
     if (counts.counters.count) run_store_put(master->store, TABLE_COUNTS, stretch->id, &counts);
     tally_apply(&master->tally, stretch, &counts.counters, 1);
+    evidence_take_samples(master, stretch);
 }
 
 static void store_batch(struct master *master, const struct batch *batch) {
@@ -172,9 +179,19 @@ void ledger_apply(struct master *master, const struct sched_action *action) {
     }
 }
 
-struct run_view ledger_view(const struct master *master) {
-    return (struct run_view){master->store, master->sched, &master->input.plan,
-                             &master_version(master)->shape, &master->book};
+struct run_view ledger_view(struct master *master) {
+    struct run_view view = {
+        .store = master->store,
+        .sched = master->sched,
+        .plan = &master->input.plan,
+        .shape = &master_version(master)->shape,
+        .book = &master->book,
+        .secrets = &master->secrets,
+    };
+    LIST_EACH (member, &master->crew) {
+        if ((*member)->is_stopped) LIST_PUSH_IN(&master->scratch, &view.pauses, (*member)->pause);
+    }
+    return view;
 }
 
 /* The rejects come first, so that no record is given up without being written there. */

@@ -10,7 +10,10 @@
 #include <time.h>
 #include <unistd.h>
 
-void log_open(const char *path) {
+static const struct secret_list *masked;
+
+void log_open(const char *path, const struct secret_list *secrets) {
+    masked = secrets;
     int descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     if (descriptor < 0) return;
     dup2(descriptor, STDERR_FILENO);
@@ -28,15 +31,14 @@ size_t log_lines(const char *node, struct slice lines) {
     struct tm parts;
     strftime(stamp, sizeof stamp, "%F %T", localtime_r(&now, &parts));
 
+    struct arena arena = {0};
     struct buffer out = {0};
-    while (lines.size > 0) {
-        const char *newline = memchr(lines.data, '\n', lines.size);
-        size_t length = newline ? (size_t)(newline - lines.data) : lines.size;
+    for (lines = secrets_mask(masked, lines, &arena); lines.size > 0;) {
         buffer_format(&out, "%s %s: ", stamp, node);
-        text_append_printable(&out, slice_at_most(lines, length), true);
+        text_append_printable(&out, slice_take_line(&lines), true);
         buffer_append_byte(&out, '\n');
-        lines = slice_after(lines, length + (newline != NULL));
     }
+    arena_free(&arena);
     size_t size = out.size;
     file_write_all(STDERR_FILENO, buffer_slice(&out));
     buffer_free(&out);

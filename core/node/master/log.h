@@ -1,15 +1,13 @@
 /* A run's log: lines of text, each with its time and node, and safe to show on a terminal. */
 #pragma once
 
-#include "core/base/buffer.h"
-
-#include <stdint.h>
+#include "core/base/secret.h"
 
 enum { LOG_PRINTED_LIMIT_BYTES = 256 << 20 };
 
 /* The log becomes this process's standard error, which its workers inherit. A log that cannot be
- * written, now or later, loses lines and stops nothing. */
-void log_open(const char *path);
+ * written, now or later, loses lines and stops nothing. `secrets` are borrowed, and masked. */
+void log_open(const char *path, const struct secret_list *secrets);
 uint64_t log_size(void);
 
 __attribute__((format(printf, 1, 2))) void log_note(const char *format, ...);

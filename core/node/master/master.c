@@ -90,7 +90,9 @@ static void consider_closing(struct master *master) {
 /* Workers remove their own folders, but not every worker of the run need have been started. */
 static void remove_leftovers(struct master *master) {
     struct error err;
-    file_remove_tree(master_path(master, RUN_FOLDER_WORKERS), &err);
+    if (!course_needs_partitions(master)) {
+        file_remove_tree(master_path(master, RUN_FOLDER_WORKERS), &err);
+    }
     file_remove_tree(assignment_output(master).draft, &err);
 }
 
@@ -107,6 +109,10 @@ static void settle(uv_prepare_t *settler) {
     if (!master->breakage) course_advance(master);
     if (!master->breakage) ledger_commit(master);
     if (!master->breakage) crew_send_discards(master);
+    if (!master->breakage) {
+        supply_advance(master);
+        inquiry_advance(master);
+    }
     crew_reconcile(master);
     if (!master->breakage) update_summary(master);
     clients_answer_waiting(master);
@@ -131,7 +137,7 @@ int master_main(const char *folder, int lock, int listener) {
                             .stays_until_ms = clock_steady_ms() + FIRST_CLIENT_MS};
     TAILQ_INIT(&master.clients);
     TAILQ_INIT(&master.alarms);
-    log_open(master_path(&master, RUN_FOLDER_LOG));
+    log_open(master_path(&master, RUN_FOLDER_LOG), &master.secrets);
     uv_loop_init(&master.loop);
     uv_timer_init(&master.loop, &master.timer);
     uv_prepare_init(&master.loop, &master.settler);

@@ -7,6 +7,7 @@
 #include "core/net/link.h"
 #include "core/node/master/log.h"
 #include "core/node/master/tally.h"
+#include "debugger/breakpoints.h"
 #include "debugger/events/walk.h"
 
 #include <sys/queue.h>
@@ -27,6 +28,16 @@ struct member {
     struct progress progress;
     uint32_t deaths_in_a_row;
     struct number_list discards; /* To be sent after the next commit. */
+    bool is_lent;                /* A client needs it, whether or not there is work. */
+
+    /* Of its open attempt. */
+    bool has_hit;
+    struct pause pause;    /* At its last hit; the event is 0 if that was not kept. */
+    bool is_stopped;       /* The executor waits for probes. */
+    struct client *prober; /* That waits for its next sight. */
+
+    bool is_evaluating;
+    struct inquiry_part *part; /* What it evaluates; NULL once the client has left. */
 };
 DEFINE_LIST(member_list, struct member *);
 
@@ -35,6 +46,11 @@ enum client_wait {
     WAITS_FOR_COMMIT,
     WAITS_FOR_CHANGE,
     WAITS_FOR_QUIET,
+    WAITS_FOR_SAMPLES,
+    WAITS_FOR_OUTCOMES,
+    WAITS_FOR_SIGHT,
+    WAITS_FOR_HOLDER,
+    WAITS_FOR_CHUNK,
     WAITS_TO_LEAVE
 };
 
@@ -46,6 +62,10 @@ struct client {
     enum client_wait wait;
     uint64_t deadline_ms;
     char *note; /* The state that it knows, or the notice that it is owed. */
+    enum phase sampled_phase;
+    uint64_t awaited_attempt; /* It and all before it must end. */
+    struct fetch_request fetch;
+    struct inquiry *inquiry;
     TAILQ_ENTRY(client) among_clients;
 };
 TAILQ_HEAD(client_chain, client);
@@ -69,7 +89,10 @@ struct master {
     struct number_list item_offsets; /* Where each split's items begin, and the last one's end. */
     struct standing standing;
     struct version_list versions;
+    uint32_t planned_version; /* The last that changed the input while this master ran, or 0. */
     struct event_book book;
+    struct breakpoint_table breakpoints;
+    struct secret_list secrets;
     struct tally tally;
     struct sched *sched;
     /* Why the store cannot be trusted to match memory. From then on the master only says so. */
@@ -84,9 +107,11 @@ struct master {
     bool rejects_are_stale;
     const char *summary_state;
     uint64_t event_revision;
+    uint32_t large_journals[PHASE_COUNT]; /* Taken under the current version. */
 
     struct member_list crew;
     bool wants_crew;
+    const char *crew_trouble; /* Why workers last could not be had. */
     struct client_chain clients;
     struct alarm_chain alarms;
     bool is_detached;
@@ -116,14 +141,18 @@ void ledger_save_standing(struct master *master);
 /* Performs an action that stores or drops. */
 void ledger_apply(struct master *master, const struct sched_action *action);
 void ledger_commit(struct master *master);
-struct run_view ledger_view(const struct master *master);
+struct run_view ledger_view(struct master *master);
 
 /* work.c: the scheduler's inputs and actions. */
 void work_step(struct master *master, struct sched_input input);
 void work_enable(struct master *master, bool enabled);
 void work_replan(struct master *master, enum phase from);
 void work_take_report(struct master *master, struct member *member, const struct report *report);
+void work_stop(struct member *member, uint64_t attempt, enum stop_manner manner);
 void work_stop_all(struct master *master, enum stop_manner manner);
+/* Has running tasks take up new settings and breakpoints, from their next record. */
+void work_refresh(struct master *master);
+void work_announce(struct master *master, uint32_t event);
 
 /* assignment.c */
 bool assignment_make(struct master *master, const struct attempt *attempt, struct arena *arena,
@@ -135,6 +164,7 @@ void course_advance(struct master *master);
 void course_fail(struct master *master, const char *reason);
 const char *course_state(const struct master *master);
 bool course_is_over(const struct master *master);
+bool course_needs_partitions(const struct master *master);
 
 /* crew.c */
 void crew_reconcile(struct master *master);
@@ -142,6 +172,15 @@ void crew_reconcile(struct master *master);
 bool crew_admit(struct master *master, struct link *link, const struct join *join);
 void crew_send_discards(struct master *master);
 struct member *crew_member(struct master *master, uint32_t number);
+/* Starts the worker for a client's sake, if need be, and keeps it until the master ends. */
+void crew_lend(struct member *member);
+/* NULL, with an error that lists those there are, if the run has no such node. */
+struct member *crew_find(struct master *master, struct slice name, struct error *err);
+static inline bool member_is_ready(const struct member *member) {
+    return member->link && !member->is_dismissed;
+}
+/* Lets only as many workers take tasks as the settings say. The rest still serve partitions. */
+void crew_apply_size(struct master *master);
 bool crew_has_gone(const struct master *master);
 void crew_free(struct master *master);
 
@@ -157,13 +196,57 @@ __attribute__((format(printf, 2, 3))) bool client_accept(struct client *client, 
                                                          ...);
 void client_wait(struct client *client, enum client_wait wait, uint64_t wait_ms, const char *note);
 
-/* answers.c, control.c and repair.c. Each replies or arranges to, or refuses by returning false. */
+/* Ends the client's wait with this message. */
+void client_reply(struct client *client, enum message_kind kind, const void *message);
+
+/* Each replies or arranges to, or refuses by returning false. */
 typedef bool request_handler(struct client *client, const void *request, struct error *err);
-request_handler answer_status, answer_run, answer_events, answer_version, answer_read;
+
+/* answers.c, control.c, repair.c and correct.c */
+request_handler answer_status, answer_run, answer_events, answer_version, answer_read,
+    answer_incidents;
 request_handler control_follow, control_unfollow, control_pause, control_cancel, control_leave;
-request_handler repair_patch, repair_retry, repair_skip;
+request_handler repair_patch, repair_retry, repair_skip, repair_correct;
 /* Ends a pause or a failure. */
 void control_resume(struct master *master);
+
+/* evidence.c: journals and samples. */
+request_handler evidence_journal, evidence_samples;
+bool evidence_has_come(const struct client *client);
+void evidence_report(struct client *client);
+void evidence_brief(const struct master *master, struct assignment *assignment);
+/* Keeps the report's journal, and returns its name. */
+uint64_t evidence_take_journal(struct master *master, const struct member *member,
+                               const struct attempt *attempt, const struct report *report);
+/* Keeps the samples of the report that is being stepped. */
+void evidence_take_samples(struct master *master, const struct stretch *stretch);
+
+/* supply.c: a task's input, for a replay. */
+request_handler supply_task, supply_lines, supply_record, supply_chunk;
+void supply_advance(struct master *master);
+void supply_take_chunk(struct member *member, const struct chunk *chunk);
+void supply_lose(struct member *member);
+
+/* breaks.c: breakpoints, their hits, and tasks that wait at them. */
+request_handler breaks_set, breaks_clear, breaks_list, breaks_release, breaks_probe;
+void breaks_take_hit(struct member *member, const struct hit *hit);
+void breaks_take_sight(struct member *member, const struct sight *sight);
+
+/* inquiry.c: a client's code, evaluated on nodes. */
+request_handler inquiry_begin, inquiry_await;
+void inquiry_advance(struct master *master);
+void inquiry_take_printed(struct member *member, struct slice text);
+void inquiry_take_evaluation(struct member *member, const struct evaluation *evaluation);
+bool inquiry_has_news(const struct client *client);
+void inquiry_report(struct client *client);
+void inquiry_end(struct client *client);
+
+/* settings.c */
+request_handler settings_change, settings_add_secrets;
+/* Takes from the master's own environment the secrets that it lacks. */
+void settings_gather_secrets(struct master *master);
+/* With the secrets, for a node. */
+struct settings settings_to_send(const struct master *master);
 
 /* status.c */
 struct run_status status_of_run(struct master *master, struct arena *arena);

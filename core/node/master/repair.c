@@ -33,9 +33,7 @@ static struct parked_work count_parked(const struct master *master, uint32_t eve
 
 static bool check_event(const struct master *master, uint32_t event, struct error *err) {
     if (!event) return true;
-    if (!event_book_find(&master->book, event)) {
-        return error_set(err, "this run has no event E%u; darn events lists those it has", event);
-    }
+    if (!event_book_check(&master->book, event, err)) return false;
     struct parked_work parked = count_parked(master, event);
     return parked.records + parked.tasks > 0 ||
            error_set(err, "E%u has nothing parked; darn events lists the events that have", event);
@@ -45,12 +43,14 @@ static void start_over(struct master *master, enum phase from) {
     master->standing.published = false;
     master->standing.ended_ms = 0;
     ledger_save_standing(master);
+    event_book_forget_snapshots(&master->book);
     work_replan(master, from);
     control_resume(master);
 }
 
 static void retry_parked(struct master *master, uint32_t event, enum retry_scope scope) {
     enum sched_input_kind kind = scope == RETRY_PARTITIONS ? SCHED_RETRY_SPLITS : SCHED_RETRY;
+    event_book_forget_snapshots(&master->book);
     work_step(master, (struct sched_input){kind, .event = event});
     control_resume(master);
 }
@@ -129,12 +129,16 @@ static void add_version(struct master *master, const struct patch_request *reque
     schema_copy(&version_schema, &request->version, &master->arena, &version);
     version.number = master->versions.count + 1;
     version.created_ms = clock_wall_ms();
+    breakpoints_follow(&master->breakpoints, master->store, master_version(master), &version);
     LIST_PUSH(&master->versions, version);
+    settings_gather_secrets(master);
+    memset(master->large_journals, 0, sizeof master->large_journals);
     run_store_put(master->store, TABLE_VERSIONS, version.number, &version);
     if (request->has_input) {
         schema_copy(&run_input_schema, &request->input, &master->arena, &master->input);
         run_store_put(master->store, TABLE_INPUT, 0, &master->input);
         ledger_index_items(master);
+        master->planned_version = version.number;
     }
     log_note("v%u: %s", version.number, version.note);
     work_step(master, (struct sched_input){SCHED_SET_VERSION, .version = version.number});

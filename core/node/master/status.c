@@ -41,6 +41,7 @@ static struct node_status status_of_member(const struct master *master, const st
             arena_format(arena, "%s %u", phase_name(attempt->task.phase), attempt->task.split + 1);
         status.version = attempt->version;
     }
+    if (member->is_stopped) status.paused_at = arena_format(arena, "E%u", member->pause.event);
     return status;
 }
 
@@ -64,7 +65,10 @@ struct run_status status_of_run(struct master *master, struct arena *arena) {
     };
     status.master.pid = (uint32_t)getpid();
     LIST_EACH (member, &master->crew) {
-        if ((*member)->number == HOME_WORKER || !(*member)->is_alive) continue;
+        uint32_t number = (*member)->number;
+        bool only_serves =
+            number > master->run.settings.workers && !sched_attempt_of(master->sched, number);
+        if (number == HOME_WORKER || !(*member)->is_alive || only_serves) continue;
         LIST_PUSH_IN(arena, &status.workers, status_of_member(master, *member, arena));
     }
     for (enum phase phase = PHASE_MAP; phase < PHASE_OUTPUT; phase++) {

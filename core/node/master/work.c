@@ -5,8 +5,26 @@
 
 enum { STARVED_LIMIT = 1000 };
 
-static void send_stop(struct member *member, uint64_t attempt, enum stop_manner manner) {
-    if (member->link) link_send(member->link, MESSAGE_STOP, &(struct stop_order){attempt, manner});
+void work_stop(struct member *member, uint64_t attempt, enum stop_manner manner) {
+    struct stop_order order = {attempt, manner, member->master->run.settings.timeout_ms};
+    if (member->link) link_send(member->link, MESSAGE_STOP, &order);
+}
+
+/* Adds what an executor needs, and a replay does not. */
+static void brief(struct master *master, const struct member *member, struct arena *arena,
+                  struct assignment *assignment) {
+    assignment->node = member->name;
+    assignment->settings = settings_to_send(master);
+    assignment->breakpoints = master->breakpoints.all;
+    event_book_brief(&master->book, arena, assignment);
+    evidence_brief(master, assignment);
+}
+
+static void log_attempt(const struct member *member, const struct attempt *attempt,
+                        const char *verb) {
+    if (member->master->run.settings.log_level != LOG_DEBUG) return;
+    log_note("%s %s %s task %u under v%u", member->name, verb, phase_name(attempt->task.phase),
+             attempt->task.split + 1, attempt->version);
 }
 
 static void assign(struct master *master, struct member *member, const struct attempt *attempt) {
@@ -16,7 +34,11 @@ static void assign(struct master *master, struct member *member, const struct at
     member->progress.attempt = attempt->id;
     member->progress.records = 0;
     member->progress.fraction = 0;
+    member->has_hit = false;
+    member->pause = (struct pause){0};
+    log_attempt(member, attempt, "begins");
     if (assignment_make(master, attempt, &arena, &assignment, &err)) {
+        brief(master, member, &arena, &assignment);
         link_send(member->link, MESSAGE_ASSIGN, &assignment);
     } else {
         master_break(master, &err);
@@ -37,9 +59,9 @@ static void perform(struct master *master, const struct sched_action *action) {
     struct member *member = crew_member(master, action->worker);
     switch (action->kind) {
     case SCHED_ASSIGN: assign(master, member, &action->attempt); break;
-    case SCHED_STOP: send_stop(member, action->attempt.id, STOP_AT_NEXT_RECORD); break;
-    case SCHED_INTERRUPT: send_stop(member, action->attempt.id, STOP_INTERRUPTING); break;
-    case SCHED_CANCEL: send_stop(member, action->attempt.id, STOP_AT_ONCE); break;
+    case SCHED_STOP: work_stop(member, action->attempt.id, STOP_AT_NEXT_RECORD); break;
+    case SCHED_INTERRUPT: work_stop(member, action->attempt.id, STOP_INTERRUPTING); break;
+    case SCHED_CANCEL: work_stop(member, action->attempt.id, STOP_AT_ONCE); break;
     case SCHED_BLAME: blame(master, member, action); break;
     case SCHED_DISCARD_OUTPUT: LIST_PUSH(&member->discards, action->output); break;
     case SCHED_STORE_STRETCH:
@@ -72,7 +94,16 @@ void work_replan(struct master *master, enum phase from) {
 void work_stop_all(struct master *master, enum stop_manner manner) {
     LIST_EACH (member, &master->crew) {
         const struct attempt *attempt = sched_attempt_of(master->sched, (*member)->number);
-        if (attempt) send_stop(*member, attempt->id, manner);
+        if (attempt) work_stop(*member, attempt->id, manner);
+    }
+}
+
+void work_refresh(struct master *master) {
+    LIST_EACH (member, &master->crew) {
+        const struct attempt *attempt = sched_attempt_of(master->sched, (*member)->number);
+        /* These two are worth nothing unless they run to their end. */
+        if (!attempt || attempt->recomputes || attempt->task.phase == PHASE_OUTPUT) continue;
+        work_stop(*member, attempt->id, STOP_AT_NEXT_RECORD);
     }
 }
 
@@ -85,6 +116,7 @@ static struct batch_list enter_batches(struct master *master, const struct attem
         const struct event *event =
             event_book_enter(&master->book, master->store, attempt->task.phase, attempt->version,
                              &parked->halt, &is_news);
+        event_book_count_snapshots(&master->book, event->id, parked->snapshots.count);
         if (is_news) LIST_PUSH_IN(&master->scratch, news, event->id);
         struct batch batch = {
             .id = master->next_batch++, .event = event->id, .count = parked->count};
@@ -139,7 +171,7 @@ static void weigh_outcome(struct master *master, const struct member *member,
     }
 }
 
-static void announce(struct master *master, uint32_t id) {
+void work_announce(struct master *master, uint32_t id) {
     const struct event *event = event_book_find(&master->book, id);
     log_note("E%u in %s: %.*s", id, site_name(event->halt.site), (int)event->halt.message.size,
              event->halt.message.data);
@@ -156,7 +188,14 @@ void work_take_report(struct master *master, struct member *member, const struct
     struct report report = *given;
     struct parked_batch task = {.halt = report.halt};
     if (report.outcome == ATTEMPT_FAILED) report.parked = (struct parked_batch_list){&task, 1, 1};
+    log_attempt(member, &attempt, "ends");
     weigh_outcome(master, member, &attempt, &report);
+    uint64_t journal = evidence_take_journal(master, member, &attempt, &report);
+    LIST_EACH (parked, &report.parked) {
+        parked->version = attempt.version;
+        parked->begin = attempt.begin;
+        parked->journal = journal;
+    }
 
     struct number_list news = {0};
     master->report = &report;
@@ -167,6 +206,6 @@ void work_take_report(struct master *master, struct member *member, const struct
     work_step(master, input);
     master->report = NULL;
 
-    LIST_EACH (id, &news) announce(master, (uint32_t)*id);
+    LIST_EACH (id, &news) work_announce(master, (uint32_t)*id);
     if (store_uncommitted_bytes(master->store) > STORE_TRANSACTION_BYTES) ledger_commit(master);
 }

@@ -118,10 +118,10 @@ static bool open_plumbing(struct plumbing *plumbing, struct cursor **cursor, str
         if (*cursor != MAP_FAILED) return true;
     }
     *cursor = NULL;
-    return error_set_errno(err, "cannot start an executor");
+    return error_set_errno(err, "cannot start a process for Lua");
 }
 
-static bool spawn(uv_loop_t *loop, struct child *child, uint32_t worker,
+static bool spawn(uv_loop_t *loop, struct child *child, const char *role, uint32_t worker,
                   const struct plumbing *plumbing, struct error *err) {
     char number[16];
     snprintf(number, sizeof number, "%u", worker);
@@ -134,7 +134,7 @@ static bool spawn(uv_loop_t *loop, struct child *child, uint32_t worker,
     };
     struct process_plan plan = {
         .program = OWN_PROGRAM,
-        .arguments = (const char *[]){"darn", "node", "executor", number, NULL},
+        .arguments = (const char *[]){"darn", "node", role, number, NULL},
         .descriptors = descriptors,
         .descriptor_count = COUNT_OF(descriptors),
         .on_exit = on_child_exit,
@@ -144,12 +144,12 @@ static bool spawn(uv_loop_t *loop, struct child *child, uint32_t worker,
     return child->process != NULL;
 }
 
-struct child *child_start(uv_loop_t *loop, uint32_t worker, const struct child_handlers *handlers,
-                          void *owner, struct error *err) {
+struct child *child_start(uv_loop_t *loop, const char *role, uint32_t worker,
+                          const struct child_handlers *handlers, void *owner, struct error *err) {
     struct child *child = memory_zeroed(1, sizeof *child);
     struct plumbing plumbing;
-    bool ok =
-        open_plumbing(&plumbing, &child->cursor, err) && spawn(loop, child, worker, &plumbing, err);
+    bool ok = open_plumbing(&plumbing, &child->cursor, err) &&
+              spawn(loop, child, role, worker, &plumbing, err);
     close(plumbing.channel[1]);
     close(plumbing.printed[1]);
     close(plumbing.cursor);
@@ -195,4 +195,10 @@ uint32_t child_pid(const struct child *child) {
 
 void child_signal(struct child *child, int signal) {
     process_signal(child->process, signal);
+}
+
+void child_interrupt(struct child *child, uint64_t activity, uint32_t reason) {
+    child->cursor->interrupt_target = activity;
+    child->cursor->interrupt_reason = reason;
+    child_signal(child, INTERRUPT_SIGNAL);
 }

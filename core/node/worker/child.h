@@ -1,4 +1,5 @@
-/* A worker's child: an executor process, with its connection, its cursor and what it prints. */
+/* A worker's child: an executor or evaluator process, with its connection, its cursor and what it
+ * prints. */
 #pragma once
 
 #include "core/net/link.h"
@@ -13,8 +14,9 @@ struct child_handlers {
     void (*on_death)(void *owner, uint32_t cause);
 };
 
-struct child *child_start(uv_loop_t *loop, uint32_t worker, const struct child_handlers *handlers,
-                          void *owner, struct error *err);
+/* `role` is as node.c knows it. */
+struct child *child_start(uv_loop_t *loop, const char *role, uint32_t worker,
+                          const struct child_handlers *handlers, void *owner, struct error *err);
 /* Ends the process, at once if `kill`. No handler is called afterwards. NULL is allowed. */
 void child_dismiss(struct child *child, bool kill);
 
@@ -23,6 +25,8 @@ struct link *child_link(struct child *child);
 struct cursor *child_cursor(struct child *child);
 uint32_t child_pid(const struct child *child);
 void child_signal(struct child *child, int signal);
+/* Stops its job code if that is still at `activity`. `reason` is an `enum interruption`. */
+void child_interrupt(struct child *child, uint64_t activity, uint32_t reason);
 
 /* Passes on all that it has printed so far, an unfinished line too. */
 void child_flush_printed(struct child *child);

@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/memory.h"
 #include "core/node/worker/child.h"
+#include "core/node/worker/probing.h"
 #include "core/node/worker/watch.h"
 #include "core/task/source/source.h"
 
@@ -16,6 +17,7 @@ struct supervisor {
     struct child *child;
     uint64_t attempt; /* 0 when idle. */
     struct watch watch;
+    struct probing probing;
 };
 
 static void dismiss_child(struct supervisor *supervisor, bool kill) {
@@ -26,6 +28,7 @@ static void dismiss_child(struct supervisor *supervisor, bool kill) {
 static void close_attempt(struct supervisor *supervisor) {
     chunk_store_discard(supervisor->chunks, scratch_output_of(supervisor->attempt));
     supervisor->attempt = 0;
+    probing_end(&supervisor->probing);
     uv_timer_stop(&supervisor->timer);
 }
 
@@ -74,6 +77,8 @@ static bool on_message(void *owner, const struct frame *frame, void *message) {
     if (!supervisor->attempt) return false;
     switch (frame->kind) {
     case MESSAGE_REPORT: pass_on_report(supervisor, frame, message); return true;
+    case MESSAGE_HIT: link_forward(supervisor->master, frame); return true;
+    case MESSAGE_SIGHT: probing_take_sight(&supervisor->probing, message); return true;
     case MESSAGE_PUT_CHUNK: store_chunk(supervisor, message); return true;
     case MESSAGE_DROP_RUN:
         chunk_store_drop_run(supervisor->chunks, name->output, name->run);
@@ -107,13 +112,8 @@ static void send_progress(struct supervisor *supervisor, struct cursor *cursor) 
     link_send(supervisor->master, MESSAGE_PROGRESS, &progress);
 }
 
-static void on_timer(uv_timer_t *timer) {
-    struct supervisor *supervisor = timer->data;
-    struct cursor *cursor = child_cursor(supervisor->child);
+static void enforce_limits(struct supervisor *supervisor, struct cursor *cursor) {
     struct watch_verdict verdict = watch_look(&supervisor->watch, cursor, clock_steady_ms());
-    bool master_keeps_up = link_unsent_bytes(supervisor->master) < UNSENT_LIMIT_BYTES;
-    child_listen(supervisor->child, master_keeps_up);
-    if (master_keeps_up) send_progress(supervisor, cursor);
     if (verdict.ends_stretch) cursor->stop = true;
     cursor->attention = true;
 
@@ -122,9 +122,22 @@ static void on_timer(uv_timer_t *timer) {
     } else if (verdict.kills) {
         give_up(supervisor, (struct report){.outcome = ATTEMPT_ABANDONED});
     } else if (verdict.interruption) {
-        cursor->interrupt_target = supervisor->watch.activity;
-        cursor->interrupt_reason = verdict.interruption;
-        child_signal(supervisor->child, INTERRUPT_SIGNAL);
+        child_interrupt(supervisor->child, supervisor->watch.activity, verdict.interruption);
+    }
+}
+
+static void on_timer(uv_timer_t *timer) {
+    struct supervisor *supervisor = timer->data;
+    struct cursor *cursor = child_cursor(supervisor->child);
+    bool master_keeps_up = link_unsent_bytes(supervisor->master) < UNSENT_LIMIT_BYTES;
+    child_listen(supervisor->child, master_keeps_up);
+    if (master_keeps_up) send_progress(supervisor, cursor);
+    probing_look(&supervisor->probing);
+    if (supervisor->watch.is_in_the_way) probing_release(&supervisor->probing);
+    if (supervisor->probing.is_stopped && !supervisor->watch.is_in_the_way) {
+        watch_postpone(&supervisor->watch, clock_steady_ms());
+    } else {
+        enforce_limits(supervisor, cursor);
     }
 }
 
@@ -137,8 +150,8 @@ bool supervisor_assign(struct supervisor *supervisor, const struct frame *frame,
     }
     struct error err;
     if (!supervisor->child) {
-        supervisor->child = child_start(supervisor->timer.loop, supervisor->worker, &CHILD_HANDLERS,
-                                        supervisor, &err);
+        supervisor->child = child_start(supervisor->timer.loop, "executor", supervisor->worker,
+                                        &CHILD_HANDLERS, supervisor, &err);
     }
     if (!supervisor->child) {
         give_up_blocked(supervisor, &err);
@@ -149,6 +162,7 @@ bool supervisor_assign(struct supervisor *supervisor, const struct frame *frame,
     supervisor->watch = (struct watch){.started_ms = clock_steady_ms(),
                                        .timeout_ms = assignment->settings.timeout_ms,
                                        .may_end_early = !assignment->recomputes};
+    supervisor->probing.child = supervisor->child;
     link_forward(child_link(supervisor->child), frame);
     send_progress(supervisor, cursor);
     uv_timer_start(&supervisor->timer, on_timer, LOOK_EVERY_MS, LOOK_EVERY_MS);
@@ -161,17 +175,22 @@ void supervisor_stop(struct supervisor *supervisor, const struct stop_order *ord
         give_up(supervisor, (struct report){.outcome = ATTEMPT_ABANDONED});
         return;
     }
+    supervisor->watch.timeout_ms = order->timeout_ms;
     if (order->manner == STOP_INTERRUPTING) supervisor->watch.is_in_the_way = true;
     struct cursor *cursor = child_cursor(supervisor->child);
     cursor->stop = true;
     cursor->attention = true;
 }
 
+void supervisor_probe(struct supervisor *supervisor, const struct probe *probe) {
+    probing_ask(&supervisor->probing, probe);
+}
+
 struct supervisor *supervisor_open(uv_loop_t *loop, uint32_t worker, struct link *master,
                                    struct chunk_store *chunks) {
     struct supervisor *supervisor = memory_zeroed(1, sizeof *supervisor);
     supervisor->worker = worker;
-    supervisor->master = master;
+    supervisor->master = supervisor->probing.master = master;
     supervisor->chunks = chunks;
     uv_timer_init(loop, &supervisor->timer);
     supervisor->timer.data = supervisor;

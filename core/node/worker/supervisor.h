@@ -16,3 +16,5 @@ bool supervisor_assign(struct supervisor *supervisor, const struct frame *frame,
                        const struct assignment *assignment);
 /* An order for an attempt that has ended is ignored. */
 void supervisor_stop(struct supervisor *supervisor, const struct stop_order *order);
+/* Answers with one SIGHT. */
+void supervisor_probe(struct supervisor *supervisor, const struct probe *probe);

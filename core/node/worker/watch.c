@@ -7,7 +7,8 @@ static bool stretch_is_due(struct watch *watch, const struct cursor *cursor, uin
     if (!watch->under_way_ms && cursor->under_way) watch->under_way_ms = now_ms;
     if (!watch->may_end_early || !watch->under_way_ms) return false;
     uint64_t worked_ms = now_ms - watch->under_way_ms;
-    return worked_ms >= (cursor->has_parked ? WATCH_PARKED_STRETCH_MS : WATCH_STRETCH_MS) &&
+    uint64_t length_ms = cursor->has_parked ? WATCH_PARKED_STRETCH_MS : WATCH_STRETCH_MS;
+    return (worked_ms >= length_ms || cursor->journal_is_full) &&
            worked_ms >= WORK_PER_PREPARATION * (watch->under_way_ms - watch->started_ms);
 }
 
@@ -22,6 +23,7 @@ static enum interruption interruption_due(const struct watch *watch, uint64_t no
 
 struct watch_verdict watch_look(struct watch *watch, const struct cursor *cursor, uint64_t now_ms) {
     uint64_t activity = cursor->activity;
+    watch->looked_ms = now_ms;
     if (activity != watch->activity) {
         watch->activity = activity;
         watch->activity_since_ms = now_ms;
@@ -35,4 +37,13 @@ struct watch_verdict watch_look(struct watch *watch, const struct cursor *cursor
     if (!watch->interrupted_ms) watch->interrupted_ms = now_ms;
     verdict.kills = now_ms - watch->interrupted_ms >= WATCH_GRACE_MS;
     return verdict;
+}
+
+void watch_postpone(struct watch *watch, uint64_t now_ms) {
+    uint64_t pause_ms = now_ms - (watch->looked_ms ?: watch->started_ms);
+    watch->looked_ms = now_ms;
+    watch->started_ms += pause_ms;
+    if (watch->under_way_ms) watch->under_way_ms += pause_ms;
+    watch->activity_since_ms = now_ms;
+    watch->interrupted_ms = 0;
 }

@@ -19,6 +19,7 @@ struct watch {
     bool may_end_early;
     bool is_in_the_way; /* The attempt was told to stop, even within a record. */
 
+    uint64_t looked_ms;
     uint64_t under_way_ms;
     uint64_t activity, activity_since_ms;
     uint64_t interrupted_ms;
@@ -31,3 +32,5 @@ struct watch_verdict {
 };
 
 struct watch_verdict watch_look(struct watch *watch, const struct cursor *cursor, uint64_t now_ms);
+/* Instead of a look, while the task waits for the user. That time counts towards no limit. */
+void watch_postpone(struct watch *watch, uint64_t now_ms);

@@ -3,19 +3,22 @@
 #include "core/base/memory.h"
 #include "core/net/socket.h"
 #include "core/node/worker/chunk_server.h"
+#include "core/node/worker/desk.h"
 #include "core/node/worker/supervisor.h"
 
 struct worker {
     struct link *master;
-    struct chunk_store *chunks; /* These three are NULL if the worker could not be set up. */
+    struct chunk_store *chunks; /* These four are NULL if the worker could not be set up. */
     struct chunk_server *server;
     struct supervisor *supervisor;
+    struct desk *desk;
     void (*on_end)(void *owner);
     void *owner;
 };
 
 static void end_worker(struct worker *worker, bool keep_store) {
     supervisor_close(worker->supervisor);
+    desk_close(worker->desk);
     chunk_server_close(worker->server);
     if (worker->chunks) chunk_store_close(worker->chunks, keep_store);
     link_close(worker->master);
@@ -25,6 +28,11 @@ static void end_worker(struct worker *worker, bool keep_store) {
 
 static void discard(struct worker *worker, const struct discard_order *order) {
     LIST_EACH (output, &order->outputs) chunk_store_discard(worker->chunks, *output);
+}
+
+static void send_chunk(struct worker *worker, const struct chunk_name *name) {
+    link_send(worker->master, MESSAGE_CHUNK,
+              &(struct chunk){*name, chunk_store_get(worker->chunks, *name)});
 }
 
 static bool on_message(void *owner, const struct frame *frame, void *message) {
@@ -38,6 +46,10 @@ static bool on_message(void *owner, const struct frame *frame, void *message) {
     case MESSAGE_ASSIGN: return supervisor_assign(worker->supervisor, frame, message);
     case MESSAGE_STOP: supervisor_stop(worker->supervisor, message); return true;
     case MESSAGE_DISCARD: discard(worker, message); return true;
+    case MESSAGE_GET_CHUNK: send_chunk(worker, message); return true;
+    case MESSAGE_PROBE: supervisor_probe(worker->supervisor, message); return true;
+    case MESSAGE_EVALUATE: return desk_evaluate(worker->desk, frame);
+    case MESSAGE_STOP_EVAL: desk_interrupt(worker->desk); return true;
     default: return false;
     }
 }
@@ -54,6 +66,7 @@ static bool set_up(struct worker *worker, uv_loop_t *loop, const struct worker_p
     worker->server = chunk_server_open(loop, address, worker->chunks, err);
     if (!worker->server) return false;
     worker->supervisor = supervisor_open(loop, plan->number, worker->master, worker->chunks);
+    worker->desk = desk_open(loop, plan->number, worker->master);
     join->address = address;
     chunk_store_list(worker->chunks, arena, &join->outputs);
     return true;

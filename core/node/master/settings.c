@@ -1,0 +1,103 @@
+/* Changes to a run that make no new version. */
+#include "core/base/text.h"
+#include "core/node/master/private.h"
+
+/* A shorter line of a secret would match ordinary text. */
+enum { TELLING_LINE_BYTES = 8 };
+
+struct settings settings_to_send(const struct master *master) {
+    struct settings settings = master->run.settings;
+    settings.secrets = master->secrets;
+    return settings;
+}
+
+/* What a job prints arrives a line at a time, so each line of a longer secret is masked too. */
+static void add_secret(struct master *master, const struct secret *given) {
+    struct secret secret;
+    schema_copy(&secret_schema, given, &master->arena, &secret);
+    for (struct slice rest = secret.value; rest.size > 0;) {
+        struct secret line = {secret.name, slice_take_line(&rest)};
+        if (line.value.size >= TELLING_LINE_BYTES && line.value.size < secret.value.size) {
+            LIST_PUSH_IN(&master->arena, &master->secrets, line);
+        }
+    }
+    LIST_PUSH_IN(&master->arena, &master->secrets, secret);
+}
+
+void settings_gather_secrets(struct master *master) {
+    LIST_EACH (version, &master->versions) {
+        struct secret_list found =
+            secrets_gather(version, &master->run.settings.secret_names, &master->scratch);
+        LIST_EACH (secret, &found) {
+            if (!secrets_find(&master->secrets, secret->name)) add_secret(master, secret);
+        }
+    }
+}
+
+bool settings_add_secrets(struct client *client, const void *message, struct error *err) {
+    (void)err;
+    struct master *master = client->master;
+    size_t before = master->secrets.count;
+    LIST_EACH (secret, &((const struct secrets_request *)message)->secrets) {
+        const struct secret *known = secrets_find(&master->secrets, secret->name);
+        if (secret->value.size == 0 || (known && slice_equal(known->value, secret->value)))
+            continue;
+        add_secret(master, secret);
+    }
+    if (master->secrets.count > before) work_refresh(master);
+    return client_accept(client, "%s", "");
+}
+
+static bool set_variable(struct master *master, const struct environment_entry *entry,
+                         struct settings *settings, struct error *err) {
+    if (!environment_entry_check(entry, &master->secrets, err)) return false;
+    struct environment kept = {0};
+    LIST_EACH (old, &settings->environment) {
+        bool is_replaced = strcmp(old->name, entry->name) == 0 &&
+                           (!*entry->node || strcmp(old->node, entry->node) == 0);
+        if (!is_replaced) LIST_PUSH_IN(&master->scratch, &kept, *old);
+    }
+    LIST_PUSH_IN(&master->scratch, &kept, *entry);
+    settings->environment = kept;
+    return true;
+}
+
+static bool apply(struct master *master, const struct setting_change *change,
+                  struct settings *settings, struct error *err) {
+    uint64_t number = change->number;
+    switch (change->setting) {
+    case SETTING_WORKERS:
+        settings->workers = (uint32_t)number;
+        return (number >= 1 && number <= WORKER_LIMIT) ||
+               error_set(err, "workers must be from 1 to %s", text_count(WORKER_LIMIT).text);
+    case SETTING_MEMORY:
+        settings->memory_bytes = number;
+        return number >= LEAST_MEMORY_BYTES ||
+               error_set(err, "memory must be at least %s", text_bytes(LEAST_MEMORY_BYTES).text);
+    case SETTING_LOG_LEVEL:
+        settings->log_level = (enum log_level)number;
+        return number <= LOG_DEBUG || error_set(err, "there is no such log level");
+    case SETTING_ON_ERROR:
+        settings->on_error = (enum error_policy)number;
+        return number <= ON_ERROR_SKIP || error_set(err, "there is no such policy");
+    case SETTING_TIMEOUT: settings->timeout_ms = number; return true;
+    case SETTING_MAX_SKIP: settings->max_skip = number; return true;
+    case SETTING_MODULE_PATH: settings->module_path = change->text; return true;
+    case SETTING_MODULE_CPATH: settings->module_cpath = change->text; return true;
+    case SETTING_LIBS: settings->libs = change->libs; return true;
+    case SETTING_ENVIRONMENT: return set_variable(master, &change->entry, settings, err);
+    }
+    return error_set(err, "there is no such setting");
+}
+
+bool settings_change(struct client *client, const void *message, struct error *err) {
+    struct master *master = client->master;
+    struct settings settings = master->run.settings;
+    if (!apply(master, message, &settings, err)) return false;
+    schema_copy(&settings_schema, &settings, &master->arena, &master->run.settings);
+    run_store_put(master->store, TABLE_RUN, 0, &master->run);
+    crew_apply_size(master);
+    ledger_save_standing(master);
+    work_refresh(master);
+    return client_accept(client, "%s", "");
+}
