@@ -27,6 +27,7 @@ static void conclude_failure(struct host *host, int status) {
         capture_halt(host, HALT_ERROR, "stack overflow while handling an error");
     }
     host->hook.doom = DOOM_NONE;
+    hook_leave_thread(host->L, 0);
 }
 
 bool call_protected(struct host *host, call_body *body, void *context) {
@@ -44,9 +45,12 @@ bool call_protected(struct host *host, call_body *body, void *context) {
 
 static void run_as_one_call(lua_State *L, void *context) {
     const struct entry *entry = context;
-    call_begin(host_of(L), entry->site);
+    struct host *host = host_of(L);
+    host->other_calls_begun++;
+    call_begin(host, entry->site);
+    if (host->observation.follows_calls) observation_begin_call(L, false);
     entry->body(L, entry->context);
-    call_end(host_of(L));
+    call_end(host);
 }
 
 bool call_once(struct host *host, enum site site, call_body *body, void *context) {

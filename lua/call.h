@@ -1,6 +1,7 @@
 /* The way into Lua. A *call* is one piece of job code that succeeds or fails as a whole. */
 #pragma once
 
+#include "lua/keys.h"
 #include "lua/state.h"
 
 /* From here on, the call can be interrupted. */
@@ -17,6 +18,23 @@ static inline void call_end(struct host *host) {
     if (!host_wants_hook(host)) return;
     host->hook.interruption = 0;
     hook_check(host->L);
+}
+
+/* Pushes what job code gets as the record, or as its key. False if it is only a stream.
+ * [-0, +(0|1), v] */
+static inline bool call_push_record(lua_State *L, const struct record *record) {
+    if (record->kind == RECORD_TEXT) {
+        stack_push_slice(L, record->bytes);
+    } else if (record->kind == RECORD_INTEGER) {
+        lua_pushinteger(L, record->integer);
+    } else if (record->kind == RECORD_PACKED) {
+        value_push(&host_of(L)->codec, L, record->bytes);
+    } else if (record->kind == RECORD_KEY) {
+        key_push(L, record->bytes, &host_of(L)->key_text);
+    } else {
+        return false;
+    }
+    return true;
 }
 
 typedef void call_body(lua_State *L, void *context);

@@ -3,14 +3,19 @@
 #include "core/base/text.h"
 #include "lua/show.h"
 #include "lua/state.h"
+#include "lua/variables.h"
 
 #include <stdio.h>
 #include <xxhash.h>
 
 static const char ELLIPSIS[] = "...";
 
-/* Its address is the registry key of the error that `capture->coroutine` belongs to. */
+static const char LINE_CAVEAT[] = " (on this line, or one that runs soon after)";
+
+/* Their addresses are the registry keys of the error that `capture->coroutine` belongs to, and of
+ * the list of coroutines that it has ended. */
 static const char COROUTINE_ERROR = 0;
+static const char COROUTINE_THREADS = 0;
 
 struct failure {
     enum halt_kind kind;
@@ -18,6 +23,7 @@ struct failure {
     uint64_t cause;            /* Tells apart failures on one line; 0 if nothing can. */
     const struct trace *inner; /* Frames that have already unwound, or NULL. */
     bool inner_is_whole;
+    bool is_approximate;
 };
 
 void capture_free(struct capture *capture) {
@@ -42,7 +48,7 @@ static void add_callee_frame(const struct host *host, struct trace *trace) {
     if (callee->source && *callee->source == '@') {
         frame = (struct stack_frame){callee->source + 1, callee->line, callee->name};
     }
-    trace_add_frame(trace, &frame);
+    trace_add_frame(trace, &frame, (struct frame_place){0});
 }
 
 static void gather_frames(struct host *host, const struct failure *failure, bool with_names) {
@@ -59,7 +65,7 @@ static uint64_t sign(const struct trace *trace, const struct failure *failure, e
         const struct stack_frame *frame = &trace->frames[i];
         if (!*frame->file) continue;
         /* Chance decides on which line of a loop time or memory runs out. */
-        bool is_chance = i == 0 && failure->kind != HALT_ERROR;
+        bool is_chance = i == 0 && (failure->kind == HALT_TIMEOUT || failure->kind == HALT_MEMORY);
         uint32_t line = is_chance ? trace->innermost_definition : frame->line;
         signature = XXH3_64bits_withSeed(frame->file, strlen(frame->file), signature * 31 + line);
     }
@@ -105,11 +111,14 @@ static void write_position(const struct host *host, struct slice *message, struc
     buffer_append_text(out, ": ");
 }
 
-static void write_message(struct host *host, struct slice message) {
+static void write_message(struct host *host, const struct failure *failure) {
     struct buffer *out = &host->capture.message;
+    struct slice message = failure->message;
     out->size = 0;
     write_position(host, &message, out);
+    message = secrets_mask(&host->settings->secrets, message, &host->capture.trace.arena);
     buffer_append_slice(out, slice_at_most(message, HALT_MESSAGE_LIMIT_BYTES));
+    if (failure->is_approximate) buffer_append_text(out, LINE_CAVEAT);
     if (out->size > HALT_MESSAGE_LIMIT_BYTES) {
         out->size = HALT_MESSAGE_LIMIT_BYTES - strlen(ELLIPSIS);
         for (int i = 0; i < 3 && (out->data[out->size] & 0xc0) == 0x80; i++) out->size--;
@@ -118,22 +127,56 @@ static void write_message(struct host *host, struct slice message) {
     buffer_text(out);
 }
 
-static void take(struct host *host, const struct failure *failure) {
+static void describe(struct host *host, const struct failure *failure) {
     struct capture *capture = &host->capture;
-    if (capture->is_taken) return;
-    capture->is_taken = true;
     gather_frames(host, failure, false);
-    write_message(host, failure->message);
+    write_message(host, failure);
     capture->halt = (struct halt){
         .kind = failure->kind,
         .site = host->site,
         .signature = sign(&capture->trace, failure, host->site),
         .message = buffer_slice(&capture->message),
     };
-    if (host->record && !host->driver->wants_stack(host->driver, capture->halt.signature)) return;
+}
+
+static void add_stack(struct host *host, const struct failure *failure) {
+    struct trace *trace = &host->capture.trace;
+    struct halt *halt = &host->capture.halt;
     gather_frames(host, failure, true);
-    capture->halt.stack.items = capture->trace.frames;
-    capture->halt.stack.count = capture->halt.stack.capacity = capture->trace.count;
+    if (failure->is_approximate) trace->places[0].thread = NULL;
+    halt->stack = (struct stack_frame_list){trace->frames, trace->count, trace->count};
+    variables_list(host, trace, 0, trace->count, &trace->arena, &halt->variables);
+}
+
+static void take(struct host *host, const struct failure *failure) {
+    struct capture *capture = &host->capture;
+    if (host->aside.is_running) {
+        bool is_memory = failure->kind == HALT_MEMORY;
+        aside_note_failure(&host->aside,
+                           is_memory ? slice_of_text("out of memory") : failure->message);
+        return;
+    }
+    if (capture->is_taken) return;
+    capture->is_taken = true;
+    describe(host, failure);
+    bool stops = observation_stops_at_halts(&host->observation);
+    if (!host->record || host->driver->wants_stack(host->driver, capture->halt.signature) ||
+        stops) {
+        add_stack(host, failure);
+    }
+    if (stops) observation_on_halt(host);
+}
+
+void capture_stop(struct host *host, const char *message) {
+    struct failure failure = {.kind = HALT_BREAKPOINT, .message = slice_of_text(message)};
+    describe(host, &failure);
+    add_stack(host, &failure);
+}
+
+bool halt_is_approximate(const struct halt *halt) {
+    struct slice caveat = slice_of_text(LINE_CAVEAT);
+    return halt->message.size > caveat.size &&
+           slice_equal(slice_after(halt->message, halt->message.size - caveat.size), caveat);
 }
 
 void capture_halt(struct host *host, enum halt_kind kind, const char *message) {
@@ -157,6 +200,7 @@ void capture_memory(struct host *host) {
 void capture_note_refusal(struct host *host) {
     trace_clear(&host->capture.refusal);
     add_running_frames(host, &host->capture.refusal, true);
+    memset(host->capture.refusal.places, 0, sizeof host->capture.refusal.places);
 }
 
 /* The cause of the error on top of `L`, which `level` of `thread` raised. Only the virtual
@@ -166,8 +210,19 @@ static uint64_t find_cause(lua_State *L, lua_State *thread, int level) {
     if (lua_type(L, -1) != LUA_TSTRING || !lua_getstack(thread, level, &frame)) return 0;
     lua_getinfo(thread, "S", &frame);
     if (*frame.what == 'C') return 0;
-    struct slice message = stack_slice(L, -1);
-    return XXH3_64bits(message.data, message.size);
+    struct arena arena = {0};
+    struct slice message = secrets_mask(&host_of(L)->settings->secrets, stack_slice(L, -1), &arena);
+    uint64_t cause = XXH3_64bits(message.data, message.size);
+    arena_free(&arena);
+    return cause;
+}
+
+/* Without a hook, Lua before 5.4.6 does not note where it is when it divides integers. It then
+ * names the last line that it did note, and may put the message where a local was. */
+static bool is_approximate(const struct host *host, const struct failure *failure) {
+    if (LUA_VERSION_RELEASE_NUM >= 50406 || host->hook.line_mask || !failure->cause) return false;
+    return strstr(failure->message.data, "attempt to perform 'n//0'") ||
+           strstr(failure->message.data, "attempt to perform 'n%%0'");
 }
 
 /* Whether the error on top of `L`, which `thread` raised, is or quotes the one that ended a
@@ -187,13 +242,21 @@ static bool came_from_coroutine(lua_State *L, const lua_State *thread) {
     return is_same;
 }
 
-void capture_note_coroutine(lua_State *L, lua_State *thread) {
+void capture_note_coroutine(lua_State *L, int thread_index) {
+    lua_State *thread = lua_tothread(L, thread_index);
     struct host *host = host_of(L);
     struct capture *capture = &host->capture;
+    if (host->aside.is_running) return;
     if (!came_from_coroutine(L, thread)) {
+        lua_newtable(L);
+        lua_rawsetp(L, LUA_REGISTRYINDEX, &COROUTINE_THREADS);
         trace_clear(&capture->coroutine);
         capture->coroutine_cause = find_cause(L, thread, 0);
     }
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &COROUTINE_THREADS);
+    lua_pushvalue(L, thread_index);
+    lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
+    lua_pop(L, 1);
     trace_add_thread(&capture->coroutine, thread, &host->job, host->site);
     capture->coroutine_resumer = L;
     capture->coroutine_record = host->record;
@@ -217,7 +280,8 @@ static struct slice push_error_text(lua_State *L) {
 
 int capture_handler(lua_State *L) {
     struct host *host = host_of(L);
-    if (host->capture.is_taken || host->hook.doom != DOOM_NONE) return 1;
+    bool is_late = host->capture.is_taken && !host->aside.is_running;
+    if (is_late || host->hook.doom != DOOM_NONE) return 1;
     struct failure failure = {.kind = HALT_ERROR};
     if (came_from_coroutine(L, L)) {
         failure.inner = &host->capture.coroutine;
@@ -226,6 +290,7 @@ int capture_handler(lua_State *L) {
         failure.cause = find_cause(L, L, 1);
     }
     failure.message = push_error_text(L);
+    failure.is_approximate = is_approximate(host, &failure);
     take(host, &failure);
     lua_pop(L, 1);
     return 1;

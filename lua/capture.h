@@ -11,7 +11,7 @@ struct capture {
     bool is_taken;
     struct halt halt;
     struct buffer message;
-    struct trace trace;
+    struct trace trace; /* Its arena also holds the snapshot. */
 
     /* The last error that ended a coroutine, in case its resumer raises it again. */
     struct trace coroutine;
@@ -32,7 +32,11 @@ void capture_halt(struct host *host, enum halt_kind kind, const char *message);
 /* The same for a heap that has passed either cap. */
 void capture_memory(struct host *host);
 
-/* Notes the frames of `thread`, which has just died of the error on top of `L`. [-0, +0, m] */
-void capture_note_coroutine(lua_State *L, lua_State *thread);
+/* Fills in the halt for code that only stands still. It does not count as taken. */
+void capture_stop(struct host *host, const char *message);
+
+/* Notes the frames of the coroutine at `thread_index`, which has just died of the error on top of
+ * `L`, and keeps it alive for the sake of its variables. [-0, +0, m] */
+void capture_note_coroutine(lua_State *L, int thread_index);
 /* Notes the running stack, from inside the allocator. */
 void capture_note_refusal(struct host *host);

@@ -18,7 +18,7 @@ int coroutines_resume(lua_State *L) {
     lua_State *thread = lua_tothread(L, 1);
     if (!thread || has_failed(thread)) return host_run_stock(L, STOCK_RESUME);
     int count = run_on(L, thread, STOCK_RESUME);
-    if (has_failed(thread)) capture_note_coroutine(L, thread);
+    if (has_failed(thread)) capture_note_coroutine(L, 1);
     return count;
 }
 
@@ -29,13 +29,56 @@ int coroutines_close(lua_State *L) {
     return may_run_code ? run_on(L, thread, STOCK_CLOSE) : host_run_stock(L, STOCK_CLOSE);
 }
 
+static int resume_wrapped(lua_State *L);
+
+/* Whether an error in `L` is sure to be followed by the closing of its variables. */
+static bool unwinds_on_error(lua_State *L) {
+    const struct hook *hook = &host_of(L)->hook;
+    if (hook->depth == 0) return true;
+    lua_State *resumer = hook->threads[hook->depth - 1];
+    lua_Debug frame;
+    if (!lua_getstack(resumer, 0, &frame) || !lua_checkstack(resumer, 1)) return false;
+    lua_getinfo(resumer, "f", &frame);
+    bool is_wrapped = lua_tocfunction(resumer, -1) == resume_wrapped;
+    lua_pop(resumer, 1);
+    return is_wrapped;
+}
+
+/* Its upvalues are a coroutine and the error that ended it. */
+static int close_failed(lua_State *L) {
+    lua_settop(L, 0);
+    lua_pushvalue(L, lua_upvalueindex(1));
+    int count = coroutines_close(L);
+    return count == 1 || lua_rawequal(L, -1, lua_upvalueindex(2)) ? 0 : lua_error(L);
+}
+
+/* Closes the coroutine, argument 1, only once its error, on top, has met a handler, which can then
+ * still read its variables. [-0, +2, m] */
+static void close_after_handler(lua_State *L) {
+    lua_newtable(L);
+    lua_createtable(L, 0, 1);
+    lua_pushvalue(L, 1);
+    lua_pushvalue(L, -4);
+    lua_pushcclosure(L, close_failed, 2);
+    lua_setfield(L, -2, "__close");
+    lua_setmetatable(L, -2);
+    lua_toclose(L, -1);
+    lua_pushvalue(L, -2);
+}
+
 static int resume_wrapped(lua_State *L) {
     lua_pushvalue(L, lua_upvalueindex(1));
     lua_insert(L, 1);
     int count = coroutines_resume(L);
     if (lua_toboolean(L, -count)) return count - 1;
     int status = lua_status(lua_tothread(L, 1));
-    if (has_failed(lua_tothread(L, 1))) coroutines_close(L);
+    if (has_failed(lua_tothread(L, 1))) {
+        if (status == LUA_ERRRUN && unwinds_on_error(L)) {
+            close_after_handler(L);
+        } else {
+            coroutines_close(L);
+        }
+    }
     if (status != LUA_ERRMEM && lua_type(L, -1) == LUA_TSTRING) {
         luaL_where(L, 1);
         lua_insert(L, -2);

@@ -1,6 +1,7 @@
 #include "lua/emit.h"
 
 #include "core/base/key.h"
+#include "core/base/text.h"
 #include "lua/keys.h"
 #include "lua/state.h"
 
@@ -15,6 +16,9 @@ enum emit_rule emit_rule_of_map(const struct job_shape *shape) {
 void emit_require_record(lua_State *L, const char *caller) {
     const struct host *host = host_of(L);
     if (host->emit_rule != EMIT_NOTHING) return;
+    if (host->record && host->site != SITE_COMBINE) {
+        luaL_error(L, "%s: a breakpoint's expression may only look", caller);
+    }
     luaL_error(L, "%s: called outside a record, during %s; call it from map, reduce or finish",
                caller, site_name(host->site));
 }
@@ -61,10 +65,22 @@ static inline void read_value(lua_State *L, int index, const char *caller, struc
     }
 }
 
+static inline bool is_too_large(size_t key_bytes, const struct datum *value) {
+    return key_bytes + (value->kind == DATUM_PACKED ? value->packed.size : 0) > PAIR_LIMIT_BYTES;
+}
+
+static int refuse_size(lua_State *L, const char *caller) {
+    return luaL_error(L,
+                      "%s: a key and its value may take %s together, and these take more; emit "
+                      "them in smaller pieces",
+                      caller, text_bytes(PAIR_LIMIT_BYTES).text);
+}
+
 static int deliver(lua_State *L, struct slice key, int index, const char *caller) {
     struct driver *driver = host_of(L)->driver;
     struct datum value;
     read_value(L, index, caller, &value);
+    if (is_too_large(key.size, &value)) return refuse_size(L, caller);
     return driver->emit(driver, key, &value) ? 0 : hook_doom(L, DOOM_SILENT);
 }
 
@@ -100,6 +116,7 @@ int emit_pair(lua_State *L) {
     struct slice key = stack_slice(L, 1);
     struct datum value;
     read_value(L, 2, "emit", &value);
+    if (is_too_large(key.size, &value)) return refuse_size(L, "emit");
     return host->driver->emit_strings(host->driver, &key, 1, &value) ? 0
                                                                      : hook_doom(L, DOOM_SILENT);
 }
@@ -109,9 +126,13 @@ void emit_each_field(lua_State *L, struct field_cutter *cutter, int index) {
     struct driver *driver = host_of(L)->driver;
     struct datum value;
     read_value(L, index, "darn.emit_fields", &value);
+    bool may_be_too_large = is_too_large(cutter->rest.size, &value);
     while (!cutter->is_finished) {
         struct slice fields[FIELD_BATCH];
         size_t count = fields_cut(cutter, fields);
+        for (size_t i = 0; may_be_too_large && i < count; i++) {
+            if (is_too_large(fields[i].size, &value)) refuse_size(L, "darn.emit_fields");
+        }
         if (count && !driver->emit_strings(driver, fields, count, &value)) {
             hook_doom(L, DOOM_SILENT);
         }

@@ -43,6 +43,20 @@ bool heap_is_within_cap(struct heap *heap) {
     return true;
 }
 
+struct heap_caps heap_lend(struct heap *heap) {
+    struct heap_caps caps = {heap->alarm_bytes, heap->soft_cap_bytes, heap->hard_cap_bytes,
+                             heap->pressure};
+    heap_set_cap(heap, heap->used_bytes + heap->soft_cap_bytes);
+    return caps;
+}
+
+void heap_reclaim(struct heap *heap, struct heap_caps caps) {
+    heap->alarm_bytes = caps.alarm_bytes;
+    heap->soft_cap_bytes = caps.soft_cap_bytes;
+    heap->hard_cap_bytes = caps.hard_cap_bytes;
+    heap->pressure = caps.pressure;
+}
+
 static size_t size_class(size_t bytes) {
     return (bytes - 1) / HEAP_GRAIN_BYTES;
 }

@@ -38,5 +38,15 @@ void heap_set_cap(struct heap *heap, size_t cap_bytes);
 /* To follow a full collection. If it is true, the pressure is calm again. */
 bool heap_is_within_cap(struct heap *heap);
 
+struct heap_caps {
+    size_t alarm_bytes, soft_cap_bytes, hard_cap_bytes;
+    enum heap_pressure pressure;
+};
+
+/* These bracket work for which the job is not to blame: however full the heap is, that work has the
+ * soft cap to itself. */
+struct heap_caps heap_lend(struct heap *heap);
+void heap_reclaim(struct heap *heap, struct heap_caps caps);
+
 /* A lua_Alloc, whose first argument is the heap. */
 void *heap_allocate(void *context, void *block, size_t old_bytes, size_t new_bytes);

@@ -7,19 +7,49 @@
 
 enum { BYTES_PER_DEEP_FRAME = 1024 };
 
+static void dispatch(lua_State *L, lua_Debug *event);
+
 static void arm_if_wanted(struct host *host) {
-    if (host_wants_hook(host)) hook_arm(host);
+    if (host_wants_hook(host) || host->observation.wants_peek) hook_arm(host);
+}
+
+/* Leaves the running coroutine with only the events that are wanted now. */
+static void settle(struct host *host, lua_State *L) {
+    lua_sethook(L, dispatch, host->hook.line_mask, 0);
+    arm_if_wanted(host); /* Last, since a signal may come at any moment. */
 }
 
 static void dispatch(lua_State *L, lua_Debug *event) {
-    (void)event;
+    struct host *host = host_of(L);
+    if (event->event == LUA_HOOKLINE && host->hook.line_mask) {
+        observation_on_line(L, event);
+        return;
+    }
     hook_check(L);
-    lua_sethook(L, NULL, 0, 0);
-    arm_if_wanted(host_of(L)); /* A signal may have come since the check. */
+    settle(host, L);
 }
 
 void hook_arm(struct host *host) {
-    lua_sethook(host->hook.threads[host->hook.depth], dispatch, LUA_MASKCOUNT, 1);
+    lua_sethook(host->hook.threads[host->hook.depth], dispatch,
+                LUA_MASKCOUNT | host->hook.line_mask, 1);
+}
+
+void hook_want_lines(struct host *host, bool wants_lines) {
+    int line_mask = wants_lines ? LUA_MASKLINE : 0;
+    if (host->hook.line_mask == line_mask) return;
+    host->hook.line_mask = line_mask;
+    settle(host, host->hook.threads[host->hook.depth]);
+}
+
+/* A coroutine keeps the hook that it last had. One that is no longer wanted removes itself. */
+static void switch_to(struct host *host, int depth) {
+    host->hook.depth = depth;
+    lua_State *thread = host->hook.threads[depth];
+    if (host->hook.line_mask && !(lua_gethookmask(thread) & LUA_MASKLINE)) {
+        settle(host, thread);
+    } else {
+        arm_if_wanted(host);
+    }
 }
 
 static void on_pressure(struct heap *heap, bool stack_is_readable) {
@@ -85,6 +115,7 @@ void hook_check(lua_State *L) {
         capture_memory(host);
         hook_doom(L, DOOM_HALT);
     }
+    observation_offer_peek(L);
 }
 
 int hook_enter_thread(lua_State *L, lua_State *thread) {
@@ -92,13 +123,10 @@ int hook_enter_thread(lua_State *L, lua_State *thread) {
     int depth = host->hook.depth;
     if (depth + 1 == HOOK_THREAD_LIMIT) luaL_error(L, "C stack overflow");
     host->hook.threads[depth + 1] = thread;
-    host->hook.depth = depth + 1;
-    arm_if_wanted(host);
+    switch_to(host, depth + 1);
     return depth;
 }
 
 void hook_leave_thread(lua_State *L, int depth) {
-    struct host *host = host_of(L);
-    host->hook.depth = depth;
-    arm_if_wanted(host);
+    switch_to(host_of(L), depth);
 }

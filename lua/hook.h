@@ -5,6 +5,7 @@
 
 #include <lua.h>
 #include <signal.h>
+#include <stdbool.h>
 
 struct host;
 
@@ -22,6 +23,7 @@ enum doom {
 struct hook {
     volatile sig_atomic_t is_in_job_code;
     volatile sig_atomic_t interruption; /* An enum interruption, or 0. */
+    volatile sig_atomic_t line_mask;    /* LUA_MASKLINE while the observer needs it, or 0. */
     enum doom doom;
     volatile sig_atomic_t depth;
     /* The main thread, then each coroutine that the one before resumed, up to `depth`. */
@@ -32,6 +34,7 @@ struct hook {
 void hook_init(struct host *host);
 /* Safe in a signal handler and in the allocator. */
 void hook_arm(struct host *host);
+void hook_want_lines(struct host *host, bool wants_lines);
 /* Acts on every waiting reason. For C functions that take long. [-0, +0, v] */
 void hook_check(lua_State *L);
 /* Dooms the running call, and raises. */

@@ -15,6 +15,7 @@
 enum { BALLAST_BYTES = 96 << 10 };
 
 static int open_libraries(lua_State *L) {
+    aside_open(L);
     standard_open(L);
     luaL_requiref(L, "darn", library_open, false);
     lua_newuserdatauv(L, BALLAST_BYTES, 0);
@@ -45,15 +46,19 @@ void host_free(struct host *host) {
     if (!host) return;
     host->site = SITE_TEARDOWN;
     host->heap.on_pressure = NULL;
+    host_observe(host, NULL);
     lua_close(host->L);
     standard_close(host);
     heap_free(&host->heap);
     capture_free(&host->capture);
+    traps_free(&host->observation.traps);
     counters_free(&host->counters);
     value_codec_free(&host->codec);
     buffer_free(&host->key);
     buffer_free(&host->value);
     buffer_free(&host->key_text);
+    buffer_free(&host->shown);
+    buffer_free(&host->aside.failure);
     free(host);
 }
 
@@ -115,16 +120,18 @@ static inline void call_with_emit(lua_State *L, int count) {
 /* Where run_records() keeps `map`, since the stack is quicker to reach than the registry. */
 enum { MAP_INDEX = 1 };
 
-static void run_map(lua_State *L, const struct record *record) {
+static void run_map(const struct host *host, lua_State *L, const struct record *record) {
     lua_pushvalue(L, MAP_INDEX);
-    if (record->kind == RECORD_TEXT) {
-        stack_push_slice(L, record->bytes);
-    } else if (record->kind == RECORD_INTEGER) {
-        lua_pushinteger(L, record->integer);
-    } else {
-        value_push(&host_of(L)->codec, L, record->bytes);
-    }
+    call_push_record(L, record);
+    if (host->observation.follows_calls) observation_begin_call(L, true);
     call_with_emit(L, 1);
+}
+
+/* The record is pushed only for this, since a combiner may run before it is needed. */
+static void announce_group(lua_State *L, const struct record *record) {
+    bool has_key = call_push_record(L, record);
+    observation_begin_call(L, has_key);
+    if (has_key) lua_pop(L, 1);
 }
 
 static void run_key(lua_State *L, struct slice key) {
@@ -147,6 +154,15 @@ static void run_items(lua_State *L) {
     call_with_emit(L, 1);
 }
 
+static void run_group(const struct host *host, lua_State *L, const struct record *record) {
+    if (host->observation.follows_calls) announce_group(L, record);
+    if (record->kind == RECORD_KEY) {
+        run_key(L, record->bytes);
+    } else {
+        run_items(L);
+    }
+}
+
 static enum site site_of(enum record_kind kind) {
     if (kind == RECORD_RESULTS) return SITE_FINISH;
     return kind == RECORD_KEY || kind == RECORD_PARTITION ? SITE_REDUCE : SITE_MAP;
@@ -162,19 +178,17 @@ static void run_records(lua_State *L, void *context) {
     struct host *host = host_of(L);
     struct driver *driver = context;
     enum emit_rule map_rule = emit_rule_of_map(&host->version->shape);
-    struct record record;
+    struct record *record = &host->current;
     host_push_function(L, SITE_MAP);
-    while (driver->next_record(driver, &record)) {
-        enum site site = site_of(record.kind);
+    while (driver->next_record(driver, record)) {
+        enum site site = site_of(record->kind);
         host->record = ++host->records_begun;
         host->emit_rule = site == SITE_MAP ? map_rule : EMIT_ANYTHING;
         call_begin(host, site);
         if (site == SITE_MAP) {
-            run_map(L, &record);
-        } else if (record.kind == RECORD_KEY) {
-            run_key(L, record.bytes);
+            run_map(host, L, record);
         } else {
-            run_items(L);
+            run_group(host, L, record);
         }
         call_end(host);
         close_record(host);
@@ -206,6 +220,7 @@ struct fold {
 static void fold_values(lua_State *L, void *context) {
     const struct fold *fold = context;
     struct host *host = host_of(L);
+    size_t start = fold->out->size;
     for (size_t i = 0; i < fold->count; i++) {
         value_push(&host->codec, L, fold->values[i]);
         if (i > 0) stream_combine(L);
@@ -213,6 +228,8 @@ static void fold_values(lua_State *L, void *context) {
     if (!value_pack(&host->codec, L, 1, "the value", fold->out, &host->error)) {
         luaL_error(L, "combine: %s", host->error.message);
     }
+    if (fold->out->size - start > PAIR_LIMIT_BYTES)
+        luaL_error(L, "combine: the value is too large");
 }
 
 bool host_fold(struct host *host, const struct slice *values, size_t count, struct buffer *out) {

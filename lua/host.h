@@ -32,6 +32,9 @@ struct item {
     bool starts_split;
 };
 
+/* For one emitted key with its value, which must fit in a message with room to spare. */
+enum { PAIR_LIMIT_BYTES = 64 << 20 };
+
 enum item_outcome { ITEM_FOUND, ITEM_END, ITEM_FAILED };
 
 /* A driver that fails, by ITEM_FAILED or a false from an emit, keeps its own account of why. The

@@ -2,6 +2,8 @@
 
 #include "core/base/key.h"
 #include "core/base/pack.h"
+#include "core/base/text.h"
+#include "lua/host.h"
 #include "lua/stack.h"
 
 #include <math.h>
@@ -30,6 +32,10 @@ static bool put_array(lua_State *L, int index, int depth, struct buffer *key, st
         bool is_put = put_any(L, -1, depth + 1, key, err);
         lua_pop(L, 1);
         if (!is_put) return false;
+        if (key->size > PAIR_LIMIT_BYTES) {
+            return error_set(err, "the key takes more than %s; group by something smaller",
+                             text_bytes(PAIR_LIMIT_BYTES).text);
+        }
     }
     key_put_array_end(key);
     return true;

@@ -8,6 +8,9 @@
 #include <stdio.h>
 #include <time.h>
 
+/* Its address is the library's key in the registry. */
+static const char LIBRARY = 0;
+
 /* A signal that comes just before a nap does not end it, so naps are short. */
 static const double NAP_SECONDS = 0.05;
 
@@ -77,10 +80,48 @@ static int sleep_seconds(lua_State *L) {
     return 0;
 }
 
+static int read_secret(lua_State *L) {
+    const struct host *host = host_of(L);
+    const char *name = luaL_checkstring(L, 1);
+    const struct secret *secret = secrets_find(&host->settings->secrets, name);
+    if (!secret && host->secret_finder)
+        secret = host->secret_finder->find(host->secret_finder, name);
+    if (!secret) {
+        return luaL_error(L,
+                          "darn.secret: '%s' has no value; set %s or %s_FILE in the environment of "
+                          "`darn run` or `darn retry`, and add --secret %s if the code does not "
+                          "spell out the name",
+                          name, name, name, name);
+    }
+    stack_push_slice(L, secret->value);
+    return 1;
+}
+
+static int refuse_setenv(lua_State *L) {
+    return luaL_error(L, "darn.setenv belongs to the REPL, and a job cannot call it; use it in "
+                         "`darn repl` or `darn eval`, or give --env to `darn run`");
+}
+
+static int refuse_config(lua_State *L) {
+    return luaL_error(L, "darn.config belongs to the REPL, and a job cannot use it; use it in "
+                         "`darn repl` or `darn eval`, or give the job a parameter");
+}
+
+/* [-0, +1, m] */
+static void push_config_stand_in(lua_State *L) {
+    static const luaL_Reg METHODS[] = {
+        {"__index", refuse_config}, {"__newindex", refuse_config}, {"__pairs", refuse_config}, {0}};
+    lua_newtable(L);
+    lua_createtable(L, 0, 3);
+    luaL_setfuncs(L, METHODS, 0);
+    lua_setmetatable(L, -2);
+}
+
 int library_open(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
         {"fields", split_fields}, {"emit_fields", emit_fields}, {"count", counters_count},
-        {"log", write_log},       {"sleep", sleep_seconds},     {NULL, NULL},
+        {"log", write_log},       {"sleep", sleep_seconds},     {"breakpoint", observation_break},
+        {"secret", read_secret},  {"setenv", refuse_setenv},    {NULL, NULL},
     };
     lua_createtable(L, 0, 16);
     luaL_setfuncs(L, FUNCTIONS, 0);
@@ -89,5 +130,13 @@ int library_open(lua_State *L) {
     lua_setfield(L, -2, "params");
     stack_push_null(L);
     lua_setfield(L, -2, "null");
+    push_config_stand_in(L);
+    lua_setfield(L, -2, "config");
+    lua_pushvalue(L, -1);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &LIBRARY);
     return 1;
+}
+
+void library_push(lua_State *L) {
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &LIBRARY);
 }

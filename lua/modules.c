@@ -74,14 +74,19 @@ static void add_c_libs(luaL_Buffer *path, const struct settings *settings) {
     }
 }
 
-/* Drops from a search path of `package`, on top, all that is relative to the current directory.
- * [-0, +0, m] */
-static void set_search_path(lua_State *L, const char *field, bool has_c_libs) {
+/* Drops from a search path of `package`, on top, all that is relative to the current directory, and
+ * puts the user's `templates` before the rest. [-0, +0, m] */
+static void set_search_path(lua_State *L, const char *field, const char *templates,
+                            bool has_c_libs) {
     lua_getfield(L, -1, field);
     const char *rest = lua_tostring(L, -1);
     luaL_Buffer path;
     luaL_buffinit(L, &path);
     if (has_c_libs) add_c_libs(&path, host_of(L)->settings);
+    if (templates && *templates) {
+        luaL_addstring(&path, templates);
+        luaL_addchar(&path, ';');
+    }
     while (*rest) {
         size_t size = strcspn(rest, ";");
         if (*rest == '/') {
@@ -97,9 +102,10 @@ static void set_search_path(lua_State *L, const char *field, bool has_c_libs) {
 }
 
 void modules_install(lua_State *L) {
+    const struct settings *settings = host_of(L)->settings;
     lua_getglobal(L, "package");
-    set_search_path(L, "path", false);
-    set_search_path(L, "cpath", true);
+    set_search_path(L, "path", settings->module_path, false);
+    set_search_path(L, "cpath", settings->module_cpath, true);
     lua_getfield(L, -1, "searchers");
     lua_Integer count = (lua_Integer)lua_rawlen(L, -1);
     for (lua_Integer i = count; i > 1; i--) { /* package.preload stays first. */

@@ -1,5 +1,6 @@
-/* What `require` finds: first the version's files, then what is installed on the machine. Lua files
- * that merely lie near the job are never read at run time, since other nodes would lack them. */
+/* What `require` finds: first the version's files, then the settings' module paths, then what is
+ * installed on the machine. Lua files that merely lie near the job are never read at run time,
+ * since other nodes would lack them. */
 #pragma once
 
 #include "core/base/version.h"

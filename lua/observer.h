@@ -22,7 +22,8 @@ struct stop {
     uint32_t pass; /* How many times this call has reached the breakpoint's line, from 1. */
 };
 
-/* A step follows coroutines. One that leaves the call stops at the first line of the next. */
+/* A step follows coroutines. One that leaves the call stops at the first line of the next. After a
+ * log point or a peek, RESUME_RUNNING lets a step that is under way go on. */
 enum resumption { RESUME_RUNNING, RESUME_STEP, RESUME_NEXT, RESUME_FINISH, RESUME_ABANDONING };
 
 struct observer {
@@ -40,16 +41,24 @@ void host_observe(struct host *host, struct observer *observer);
 void host_set_breakpoints(struct host *host, const struct breakpoint_list *breakpoints);
 /* Whether to stop at the first line of the next call into job code. False also ends a step. */
 void host_stop_at_entry(struct host *host, bool stops);
-/* Asks for STOPPED_TO_PEEK in the job code that is running, if any. Safe in a signal handler. */
+/* Asks for one STOPPED_TO_PEEK, in the job code that is running or else in the next that runs. Safe
+ * in a signal handler on the host's own thread. */
 void host_peek(struct host *host);
 
-/* Answers PROBE_STACK, _VARIABLES or _EVALUATE, in `arena`, from within on_stop(). Evaluated code
- * can assign to variables, does not stop at breakpoints, and yields to host_interrupt() without
- * harm to the stopped call. Secrets are masked. */
+/* Whether Lua lost its place in the innermost frame, as it does on an integer division by zero. The
+ * halt then names an earlier line, and has no variables of that frame. */
+bool halt_is_approximate(const struct halt *halt);
+/* While it is on, code is slower and no halt is approximate. */
+void host_track_lines(struct host *host, bool tracks);
+
+/* Answers PROBE_STACK (with the variables of all frames), _VARIABLES or _EVALUATE, in `arena`, from
+ * within on_stop(). Evaluated code can assign to variables, does not stop at breakpoints, and
+ * yields to host_interrupt() without harm to the stopped call. Secrets are masked. */
 void host_probe(struct host *host, const struct probe *probe, struct arena *arena,
                 struct sight *sight);
 
 /* Checks that a breakpoint's expressions compile, and moves it to the first line with code from its
- * own on. No job code runs. */
+ * own on. The line on which the top level defines a function stands for that function's first. No
+ * job code runs. */
 bool breakpoint_resolve(struct breakpoint *breakpoint, const struct source_file *file,
                         struct error *err);

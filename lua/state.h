@@ -1,6 +1,7 @@
 /* The inside of a host, shared by the files of this folder and by no others. */
 #pragma once
 
+#include "lua/aside.h"
 #include "lua/capture.h"
 #include "lua/counters.h"
 #include "lua/emit.h"
@@ -8,7 +9,9 @@
 #include "lua/hook.h"
 #include "lua/host.h"
 #include "lua/job.h"
+#include "lua/library.h"
 #include "lua/modules.h"
+#include "lua/observe/observation.h"
 #include "lua/patterns/patterns.h"
 #include "lua/random.h"
 #include "lua/stack.h"
@@ -20,7 +23,10 @@ struct host {
     lua_State *L;
     const struct version *version;
     const struct settings *settings;
-    struct module_finder *finder; /* Only during inspection. */
+    /* Only during inspection. */
+    struct module_finder *finder;
+    struct secret_finder *secret_finder;
+
     struct job job;
     bool is_spoiled;
 
@@ -28,13 +34,16 @@ struct host {
     enum site site;
     struct driver *driver;
     uint64_t record; /* Counts from 1 in this state; 0 outside a record. */
-    uint64_t records_begun;
+    struct record current;
+    uint64_t records_begun, other_calls_begun;
     enum emit_rule emit_rule;
     struct stream stream;
 
     struct heap heap;
     struct hook hook;
     struct capture capture;
+    struct observation observation;
+    struct aside aside;
     struct counters counters;
     struct random_seeds random;
     struct standard standard;
@@ -45,6 +54,7 @@ struct host {
     struct buffer key;
     struct buffer value;
     struct buffer key_text;
+    struct buffer shown;
     struct error error;
 };
 

@@ -13,8 +13,10 @@ void trace_clear(struct trace *trace) {
     trace->innermost_definition = 0;
 }
 
-void trace_add_frame(struct trace *trace, const struct stack_frame *frame) {
+void trace_add_frame(struct trace *trace, const struct stack_frame *frame,
+                     struct frame_place place) {
     if (trace->count == STACK_FRAME_LIMIT) return;
+    trace->places[trace->count] = place;
     trace->frames[trace->count++] = (struct stack_frame){
         .file = arena_copy_text(&trace->arena, frame->file),
         .line = frame->line,
@@ -24,7 +26,9 @@ void trace_add_frame(struct trace *trace, const struct stack_frame *frame) {
 
 void trace_add_trace(struct trace *trace, const struct trace *inner) {
     if (trace->count == 0) trace->innermost_definition = inner->innermost_definition;
-    for (size_t i = 0; i < inner->count; i++) trace_add_frame(trace, &inner->frames[i]);
+    for (size_t i = 0; i < inner->count; i++) {
+        trace_add_frame(trace, &inner->frames[i], inner->places[i]);
+    }
 }
 
 void trace_trim(struct trace *trace) {
@@ -63,7 +67,7 @@ void trace_add_thread(struct trace *trace, lua_State *thread, const struct job *
             .line = frame.currentline > 0 ? (uint32_t)frame.currentline : 0,
             .function = job ? find_name(thread, &frame, job, site) : "?",
         };
-        if (is_lua) found.file = *frame.source == '@' ? frame.source + 1 : frame.short_src;
-        trace_add_frame(trace, &found);
+        if (is_lua) found.file = trace_file_of(&frame);
+        trace_add_frame(trace, &found, (struct frame_place){thread, level});
     }
 }

@@ -1,5 +1,6 @@
 #include "lua/inspection/examine.h"
 
+#include "core/base/memory.h"
 #include "lua/call.h"
 #include "lua/inspection/gather.h"
 #include "lua/inspection/shape.h"
@@ -10,7 +11,8 @@
 
 struct examination {
     struct gatherer gatherer;
-    const struct settings *settings;
+    struct secret_finder secret_finder;
+    struct settings settings; /* With the secrets found so far, so that they are masked. */
     const struct slice *rehearsal;
     struct buffer *items;
     struct buffer params;
@@ -31,6 +33,15 @@ static void set_timer(struct host *host, uint64_t timeout_ms) {
     timed_host = host;
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){.it_value = delay}, NULL);
+}
+
+static const struct secret *find_secret(struct secret_finder *finder, const char *name) {
+    struct examination *examination = CONTAINER_OF(finder, struct examination, secret_finder);
+    struct secret_list *secrets = &examination->settings.secrets;
+    struct arena *arena = examination->gatherer.arena;
+    struct secret secret;
+    if (secret_from_environment(name, arena, &secret)) LIST_PUSH_IN(arena, secrets, secret);
+    return secrets_find(secrets, name);
 }
 
 /* [-0, +0, v] */
@@ -68,7 +79,7 @@ static void explain(const struct halt *halt, struct buffer *first_miss, struct e
 }
 
 static bool load(struct examination *examination, call_body *body, struct error *err) {
-    const struct settings *settings = examination->settings;
+    const struct settings *settings = &examination->settings;
     size_t heap_bytes = settings->memory_bytes ? settings->memory_bytes : SIZE_MAX;
     struct journal *journal = NULL;
     if (examination->rehearsal && !(journal = journal_rehearse(*examination->rehearsal, err))) {
@@ -76,6 +87,7 @@ static bool load(struct examination *examination, call_body *body, struct error 
     }
     struct host *host = host_create(examination->gatherer.version, settings, heap_bytes);
     host->finder = &examination->gatherer.finder;
+    host->secret_finder = &examination->secret_finder;
     if (journal) journal_attach(journal, host);
     set_timer(host, settings->timeout_ms);
     bool is_loaded = call_once(host, SITE_LOAD, body, examination);
@@ -89,7 +101,13 @@ static bool load(struct examination *examination, call_body *body, struct error 
 bool examine_job(struct version *version, const struct settings *settings,
                  const struct slice *rehearsal, struct arena *arena, struct buffer *items,
                  struct error *err) {
-    struct examination examination = {.settings = settings, .rehearsal = rehearsal, .items = items};
+    struct examination examination = {.secret_finder = {find_secret},
+                                      .settings = *settings,
+                                      .rehearsal = rehearsal,
+                                      .items = items};
+    examination.settings.secrets = secrets_gather(version, &settings->secret_names, arena);
+    LIST_EACH (secret, &settings->secrets)
+        LIST_PUSH_IN(arena, &examination.settings.secrets, *secret);
     gather_init(&examination.gatherer, version, settings, arena);
     bool is_sound = load(&examination, load_without_params, err);
     version->params.bytes = arena_copy(arena, buffer_slice(&examination.params));

@@ -7,6 +7,7 @@
 ---@alias darn.Value boolean|number|string|lightuserdata|table
 
 ---Sends on a key and a value, or a value alone where nothing is grouped. The value is copied.
+---The two may take 64 MB together.
 ---@alias darn.Emit fun(key: darn.Key|darn.Value, value?: darn.Value)
 
 ---Gives what was emitted: a key and a value, or a value alone. It ends with its call.
@@ -80,5 +81,25 @@ function darn.log(...) end
 ---Waits. The time counts towards `--timeout`.
 ---@param seconds number
 function darn.sleep(seconds) end
+
+---Captures the stack and variables here as an event, and goes on. It retires after 10 hits.
+function darn.breakpoint() end
+
+---Gives the variable `name`, or the text of the file that `name .. "_FILE"` names, from the
+---environment of `darn run` or `darn retry`. darn masks the value wherever it shows or stores text.
+---A name that the code does not spell out needs `--secret NAME`.
+---@param name string
+---@return string
+function darn.secret(name) end
+
+---Only in the REPL. Sets an environment variable for job code, or unsets it with nil.
+---@param name string
+---@param value? string
+function darn.setenv(name, value) end
+
+---Only in the REPL. darn's own settings for the run, such as `workers`, `memory` and `timeout`.
+---Assigning to one changes it.
+---@type table<string, any>
+darn.config = {}
 
 return darn

@@ -1,0 +1,89 @@
+#include "lua/aside.h"
+
+#include "lua/call.h"
+
+struct errand {
+    call_body *body;
+    void *context;
+};
+
+/* What running code can change about the call that is under way. */
+struct standing {
+    bool is_in_job_code, is_spoiled;
+    int interruption;
+    enum doom doom;
+    enum site site;
+    enum emit_rule emit_rule;
+    struct heap_caps caps;
+};
+
+void aside_open(lua_State *L) {
+    host_of(L)->aside.thread = lua_newthread(L);
+    luaL_ref(L, LUA_REGISTRYINDEX);
+}
+
+void aside_note_failure(struct aside *aside, struct slice reason) {
+    if (aside->failure.size == 0) buffer_append_slice(&aside->failure, reason);
+}
+
+static struct standing set_call_aside(struct host *host) {
+    struct standing standing = {
+        .is_in_job_code = host->hook.is_in_job_code,
+        .is_spoiled = host->is_spoiled,
+        .interruption = host->hook.interruption,
+        .doom = host->hook.doom,
+        .site = host->site,
+        .emit_rule = host->emit_rule,
+        .caps = heap_lend(&host->heap),
+    };
+    host->aside.is_running = true;
+    host->aside.failure.size = 0;
+    host->hook.doom = DOOM_NONE;
+    host->hook.interruption = 0;
+    host->hook.is_in_job_code = true;
+    return standing;
+}
+
+static void take_call_up(struct host *host, const struct standing *standing) {
+    host->hook.is_in_job_code = false;
+    host->aside.interruption = host->hook.interruption;
+    host->aside.is_running = false;
+    bool has_driver_failed = host->hook.doom == DOOM_SILENT && !host->aside.interruption;
+    if (host->heap.pressure != HEAP_CALM) lua_gc(host->aside.thread, LUA_GCCOLLECT);
+    heap_reclaim(&host->heap, standing->caps);
+    if (!has_driver_failed) host->hook.doom = standing->doom;
+    host->is_spoiled = standing->is_spoiled;
+    host->site = standing->site;
+    host->emit_rule = standing->emit_rule;
+    host->hook.interruption = standing->interruption;
+    host->hook.is_in_job_code = standing->is_in_job_code;
+}
+
+static int enter(lua_State *L) {
+    const struct errand *errand = lua_touserdata(L, 1);
+    lua_pop(L, 1);
+    errand->body(L, errand->context);
+    return 0;
+}
+
+bool aside_run(struct host *host, call_body *body, void *context) {
+    lua_State *L = host->aside.thread;
+    struct standing standing = set_call_aside(host);
+    int depth = hook_enter_thread(L, L);
+    lua_pushcfunction(L, capture_handler);
+    lua_pushcfunction(L, enter);
+    lua_pushlightuserdata(L, &(struct errand){body, context});
+    int status = lua_pcall(L, 1, 0, 1);
+    lua_settop(L, 0);
+    bool has_failed = status != LUA_OK || host->hook.doom != DOOM_NONE;
+    if (has_failed && host->hook.interruption) {
+        host->aside.failure.size = 0;
+        aside_note_failure(&host->aside, slice_of_text("interrupted"));
+    } else if (has_failed) {
+        bool lacks_memory = host->heap.pressure != HEAP_CALM;
+        aside_note_failure(&host->aside, slice_of_text(lacks_memory ? "out of memory" : "failed"));
+    }
+    take_call_up(host, &standing);
+    hook_leave_thread(L, depth);
+    return !has_failed;
+}
