@@ -3,7 +3,6 @@
  * path that got furthest, and starts again from its end. */
 #include "debugger/diff.h"
 
-#include "core/base/list.h"
 #include "core/base/memory.h"
 
 #include <sys/param.h>
@@ -205,7 +204,7 @@ static void append_hunks(struct buffer *out, const struct comparison *texts) {
     }
 }
 
-void diff_append_hunks(struct buffer *out, struct slice before, struct slice after) {
+static struct comparison compare(struct slice before, struct slice after) {
     struct comparison texts = {.before = split_lines(before), .after = split_lines(after)};
     size_t rows = MIN(texts.before.count + texts.after.count, EDIT_LIMIT) + 1;
     texts.reach = memory_zeroed(rows * (rows + 1) / 2, sizeof *texts.reach);
@@ -214,8 +213,40 @@ void diff_append_hunks(struct buffer *out, struct slice before, struct slice aft
         mark_edits(&texts, path);
         texts.origin = end_of(&texts, path);
     }
+    return texts;
+}
+
+static void comparison_free(struct comparison *texts) {
+    free(texts->reach);
+    LIST_FREE(&texts->before);
+    LIST_FREE(&texts->after);
+}
+
+void diff_append_hunks(struct buffer *out, struct slice before, struct slice after) {
+    struct comparison texts = compare(before, after);
     append_hunks(out, &texts);
-    free(texts.reach);
-    LIST_FREE(&texts.before);
-    LIST_FREE(&texts.after);
+    comparison_free(&texts);
+}
+
+static struct slice lines_between(struct slice text, const struct line_list *lines, size_t start,
+                                  size_t end) {
+    if (start == lines->count) return text.size ? slice_after(text, text.size) : text;
+    struct slice part = {lines->items[start].text.data, 0};
+    while (start < end) part.size += lines->items[start++].text.size;
+    return part;
+}
+
+void diff_list_edits(struct slice before, struct slice after, struct diff_edit_list *edits) {
+    struct comparison texts = compare(before, after);
+    for (struct position at = {0};;) {
+        at = advanced(at, count_kept_lines(&texts, at));
+        if (is_end(&texts, at)) break;
+        struct position next = after_edits(&texts, at);
+        LIST_PUSH(edits,
+                  (struct diff_edit){lines_between(before, &texts.before, at.before, next.before),
+                                     lines_between(after, &texts.after, at.after, next.after),
+                                     at.before + 1});
+        at = next;
+    }
+    comparison_free(&texts);
 }

@@ -3,7 +3,8 @@
 #include <xxhash.h>
 
 DEFINE_SCHEMA(source_file, FIELD(source_file, name), FIELD(source_file, module),
-              FIELD(source_file, path), FIELD(source_file, text));
+              FIELD(source_file, path), FIELD(source_file, text), FIELD(source_file, is_edited),
+              FIELD(source_file, origin));
 
 DEFINE_SCHEMA(job_shape, FIELD(job_shape, input), FIELD(job_shape, contains),
               FIELD(job_shape, first), FIELD(job_shape, item_count), FIELD(job_shape, items_digest),
@@ -14,6 +15,13 @@ DEFINE_SCHEMA(job_shape, FIELD(job_shape, input), FIELD(job_shape, contains),
 DEFINE_SCHEMA(version, FIELD(version, number), FIELD(version, created_ms), FIELD(version, note),
               FIELD_LIST_OF(version, files, source_file), FIELD_LIST(version, overrides),
               FIELD(version, params), FIELD_STRUCT_OF(version, shape, job_shape));
+
+void source_file_edit(struct source_file *file, struct slice text) {
+    struct slice origin = source_file_origin(file);
+    file->is_edited = !slice_equal(origin, text);
+    file->origin = file->is_edited ? origin : (struct slice){0};
+    file->text = text;
+}
 
 uint64_t version_hash(const struct version *version) {
     uint64_t hash = XXH3_64bits(version->params.bytes.data, version->params.bytes.size);

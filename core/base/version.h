@@ -9,9 +9,21 @@ struct source_file {
     const char *module; /* What `require` calls it; "" for the job. */
     const char *path;   /* Absolute, on the submitter's machine. */
     struct slice text;
+    /* A redefinition or a rollback gives a text that the working file lacks. `origin` is then what
+     * that file held, so that the edit can be told from later ones to the file. */
+    bool is_edited;
+    struct slice origin;
 };
 DEFINE_LIST(source_file_list, struct source_file);
 extern const struct schema source_file_schema;
+
+/* What the working file held when it was last read. */
+static inline struct slice source_file_origin(const struct source_file *file) {
+    return file->is_edited ? file->origin : file->text;
+}
+
+/* Gives the file another text, as an edit of its origin. */
+void source_file_edit(struct source_file *file, struct slice text);
 
 enum input_kind { INPUT_LINES, INPUT_RANGE, INPUT_ITEMS };
 enum reducer { REDUCE_NONE, REDUCE_KEYS, REDUCE_PARTITION };
