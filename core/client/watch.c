@@ -19,6 +19,7 @@ struct watch {
     struct gauge gauge;
     uint64_t started_ms, last_line_ms;
     bool shows_bar, was_paused;
+    uint32_t told_pause; /* The event at which tasks were last said to wait. */
     uint64_t event_revision;
     uint32_t last_announced;
     unsigned announcements;
@@ -71,6 +72,25 @@ static bool announce_new_events(struct watch *watch) {
     return true;
 }
 
+/* The master if no worker is. */
+static const struct node_status *first_paused(const struct run_status *status) {
+    LIST_EACH (worker, &status->workers) {
+        if (*worker->paused_at) return worker;
+    }
+    return &status->master;
+}
+
+static void tell_of_paused_task(struct watch *watch, const struct node_status *node) {
+    uint32_t event;
+    if (!quantity_read_event(node->paused_at, &event) || event == watch->told_pause) return;
+    watch->told_pause = event;
+    const char *option = session_run_option(watch->session);
+    erase_bar(watch);
+    console_say("%s waits at a breakpoint; in another terminal, 'darn debug %s%s' looks into it, "
+                "and 'darn resume %s%s' lets it go on",
+                node->name, node->paused_at, option, node->paused_at, option);
+}
+
 static bool inform(struct watch *watch) {
     uint64_t now_ms = clock_steady_ms();
     bool is_paused = state_is(&watch->scene.status, STATE_PAUSED);
@@ -81,6 +101,7 @@ static bool inform(struct watch *watch) {
     }
     watch->was_paused = is_paused;
     if (is_paused) return true;
+    tell_of_paused_task(watch, first_paused(&watch->scene.status));
     if (now_ms - watch->started_ms >= EVENT_DELAY_MS && !announce_new_events(watch)) return false;
     show_progress(watch, now_ms);
     return true;

@@ -3,6 +3,7 @@
 #include "core/client/commands/commands.h"
 #include "core/client/follow.h"
 #include "core/client/overview.h"
+#include "core/client/secrets.h"
 #include "core/client/view/outcome.h"
 
 enum exit_status command_wait(struct session *session, const struct arguments *arguments) {
@@ -12,6 +13,11 @@ enum exit_status command_wait(struct session *session, const struct arguments *a
 
 enum exit_status command_resume(struct session *session, const struct arguments *arguments) {
     bool detach = arguments_has(arguments, OPTION_DETACH);
+    struct release_request release = {0};
+    if (!arguments_event(arguments, &release.event, &session->err) ||
+        !secrets_offer(session, NULL) || !ask_to(session, MESSAGE_RELEASE, &release)) {
+        return session_complain(session);
+    }
     return follow_run(session, (struct follow_request){.detach = detach, .resume = true});
 }
 

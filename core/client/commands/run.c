@@ -1,5 +1,7 @@
 #include "core/base/file.h"
 #include "core/base/memory.h"
+#include "core/client/ask.h"
+#include "core/client/breakpoint.h"
 #include "core/client/commands/commands.h"
 #include "core/client/follow.h"
 #include "core/client/start.h"
@@ -76,6 +78,33 @@ static bool read_folders(const struct arguments *arguments, struct arena *arena,
     return true;
 }
 
+static bool read_environment(const struct arguments *arguments, struct arena *arena,
+                             struct settings *settings, struct error *err) {
+    LIST_EACH (given, &arguments->values[OPTION_ENV]) {
+        struct slice name = {*given, strcspn(*given, "=")};
+        struct environment_entry entry = {.node = "", .name = arena_copy(arena, name).data};
+        entry.value = name.data[name.size] ? name.data + name.size + 1 : getenv(entry.name);
+        if (!entry.value) {
+            return error_set(err, "--env %s: no such variable is set; set it, or write %s=VALUE",
+                             entry.name, entry.name);
+        }
+        LIST_PUSH_IN(arena, &settings->environment, entry);
+    }
+    settings->secret_names = arguments->values[OPTION_SECRET];
+    LIST_EACH (name, &settings->secret_names) {
+        struct secret secret;
+        if (strchr(*name, '=')) {
+            return error_set(err, "--secret takes only a name, since other users can see a "
+                                  "command line; put the value in the environment");
+        }
+        if (secret_from_environment(*name, arena, &secret)) continue;
+        return error_set(err,
+                         "--secret %s: set the variable %s, or %s_FILE to a file that holds it",
+                         *name, *name, *name);
+    }
+    return true;
+}
+
 static bool read_settings(const struct arguments *arguments, struct arena *arena,
                           struct settings *settings, struct error *err) {
     const char *on_event = arguments_text(arguments, OPTION_ON_EVENT);
@@ -87,7 +116,8 @@ static bool read_settings(const struct arguments *arguments, struct arena *arena
     return arguments_size(arguments, OPTION_MEMORY, LEAST_MEMORY_BYTES, &settings->memory_bytes,
                           err) &&
            arguments_seconds(arguments, OPTION_TIMEOUT, &settings->timeout_ms, err) &&
-           read_policy(arguments, settings, err) && read_folders(arguments, arena, settings, err);
+           read_policy(arguments, settings, err) && read_folders(arguments, arena, settings, err) &&
+           read_environment(arguments, arena, settings, err);
 }
 
 static bool read_request(const struct arguments *arguments, struct arena *arena,
@@ -106,16 +136,51 @@ static bool read_request(const struct arguments *arguments, struct arena *arena,
            read_settings(arguments, arena, &request->run.settings, err);
 }
 
-enum exit_status command_run(struct session *session, const struct arguments *arguments) {
+static bool check_environment(const struct settings *settings, const struct version *version,
+                              struct arena *arena, struct error *err) {
+    struct secret_list secrets = secrets_gather(version, &settings->secret_names, arena);
+    LIST_EACH (entry, &settings->environment) {
+        if (!environment_entry_check(entry, &secrets, err)) return error_prefix(err, "--env");
+    }
+    return true;
+}
+
+static bool read_breakpoints(const struct arguments *arguments, const struct version *version,
+                             struct arena *arena, struct breakpoint_list *breakpoints,
+                             struct error *err) {
+    LIST_EACH (place, &arguments->values[OPTION_BREAK]) {
+        struct breakpoint breakpoint = breakpoint_plain();
+        if (!breakpoint_place(&breakpoint, *place, version, err))
+            return error_prefix(err, "--break");
+        LIST_PUSH_IN(arena, breakpoints, breakpoint);
+    }
+    return true;
+}
+
+static bool prepare_run(struct session *session, const struct arguments *arguments) {
+    struct arena *arena = &session->arena;
+    struct error *err = &session->err;
     struct start_request request;
     struct proposal proposal;
-    if (!read_request(arguments, &session->arena, &request, &session->err) ||
+    struct breakpoint_list breakpoints = {0};
+    if (!read_request(arguments, arena, &request, err) ||
         !proposal_draft_first(arguments->operands.items[0], &arguments->values[OPTION_PARAM],
-                              &request.run.settings, &session->arena, &proposal, &session->err)) {
-        return session_complain(session);
+                              &request.run.settings, arena, &proposal, err) ||
+        !check_environment(&request.run.settings, &proposal.version, arena, err) ||
+        !read_breakpoints(arguments, &proposal.version, arena, &breakpoints, err)) {
+        return false;
     }
     request.proposal = &proposal;
-    if (!start_run(session, &request)) return session_complain(session);
+    if (!start_run(session, &request)) return false;
+    LIST_EACH (breakpoint, &breakpoints) {
+        struct notice name;
+        if (!ask_quietly_to(session, MESSAGE_SET_BREAK, breakpoint, &name)) return false;
+    }
+    return true;
+}
+
+enum exit_status command_run(struct session *session, const struct arguments *arguments) {
+    if (!prepare_run(session, arguments)) return session_complain(session);
     return follow_run(session,
                       (struct follow_request){.detach = arguments_has(arguments, OPTION_DETACH)});
 }

@@ -22,8 +22,9 @@ static struct slice first_line(struct slice text) {
 
 void event_append_amount(struct buffer *out, const struct job_shape *shape,
                          const struct event_status *event) {
-    const char *unit = scene_unit(shape, event->phase);
+    const char *unit = event_is_breakpoint(event) ? "hit" : scene_unit(shape, event->phase);
     if (event->count) buffer_append_text(out, text_counted(event->count, unit).text);
+    if (event->paused) buffer_format(out, ", %s paused", text_count(event->paused).text);
     if (event->count && event->tasks) buffer_append_text(out, " and ");
     if (event->tasks) buffer_append_text(out, text_counted(event->tasks, "task").text);
     if (event_is_open(event)) return;
@@ -117,7 +118,8 @@ static void append_frame(struct buffer *out, const struct version *version,
 
 static void append_records(struct buffer *out, const struct job_shape *shape,
                            const struct event_status *event) {
-    buffer_append_text(out, event->count ? "\nparked:\n" : "\nskipped:\n");
+    const char *fate = event->count ? "parked" : "skipped";
+    buffer_format(out, "\n%s:\n", event_is_breakpoint(event) ? "hit by" : fate);
     struct grid grid = {.indent = INDENT, .extra_gap = 1};
     LIST_EACH (record, &event->records) {
         add_record(&grid, shape, event, record, DETAIL_RECORD_BYTES);

@@ -3,7 +3,7 @@
 #include "core/base/run.h"
 #include "core/client/view/scene.h"
 
-/* Appends what is parked, as in "3 records", "1 key and 2 tasks" or "3 skipped". */
+/* Appends what is parked, as in "3 records", "1 key and 2 tasks", "3 skipped" or "2 hits". */
 void event_append_amount(struct buffer *out, const struct job_shape *shape,
                          const struct event_status *event);
 
@@ -26,6 +26,10 @@ static inline uint64_t event_record_total(const struct event_status *event) {
 
 static inline bool event_is_open(const struct event_status *event) {
     return event->count > 0 || event->tasks > 0;
+}
+
+static inline bool event_is_breakpoint(const struct event_status *event) {
+    return strcmp(event->kind, halt_kind_name(HALT_BREAKPOINT)) == 0;
 }
 
 /* Such an event holds a call, and no data that could be listed or skipped. */

@@ -143,11 +143,14 @@ static bool is_about_input(const struct event_status *event) {
 }
 
 static void hint_at_patch(struct hints *hints, const struct scene *scene) {
-    struct event_status total = {.phase = scene->events.items[0].phase};
+    struct event_status total = {.kind = ""};
     LIST_EACH (event, &scene->events) {
+        if (event_is_breakpoint(event)) continue;
+        total.phase = event->phase;
         total.count += event->count;
         total.tasks += event->tasks;
     }
+    if (!total.phase) return;
     struct buffer amount = {0};
     event_append_amount(&amount, &scene->shape, &total);
     bool is_one = total.count + total.tasks == 1;
@@ -160,13 +163,16 @@ static void hint_at_repairs(struct hints *hints, const struct scene *scene) {
     const struct event_status *in_code = NULL, *in_input = NULL, *skippable = NULL;
     bool may_pass_unchanged = false;
     LIST_EACH (event, &scene->events) {
+        if (event_is_breakpoint(event)) continue;
         if (!in_input && is_about_input(event)) in_input = event;
         if (!in_code && !is_about_input(event)) in_code = event;
         if (!skippable && event->count && !event_is_in_finish(event)) skippable = event;
         may_pass_unchanged |= event->tasks || strcmp(event->kind, halt_kind_name(HALT_ERROR)) != 0;
     }
-    if (in_code && in_code->stack.count > 1) {
-        grid_add(add_hint(hints, "events", in_code->id), "see its stack");
+    if (in_code && in_code->stack.count > 0) {
+        grid_add(add_hint(hints, "debug", in_code->id), "step through %s here",
+                 in_code->count && !event_is_in_finish(in_code) ? "a failed record"
+                                                                : "the failure");
     }
     if (in_code) hint_at_patch(hints, scene);
     if (in_input) {
@@ -181,14 +187,28 @@ static void hint_at_repairs(struct hints *hints, const struct scene *scene) {
     grid_add(add_hint(hints, "skip", skippable->id), "finish without %s", those);
 }
 
+/* Speaks of one event only: a paused one if there is any. */
+static void hint_at_hits(struct hints *hints, const struct scene *scene) {
+    const struct event_status *chosen = NULL;
+    LIST_EACH (event, &scene->events) {
+        if (event_is_breakpoint(event) && (!chosen || event->paused > chosen->paused))
+            chosen = event;
+    }
+    if (!chosen) return;
+    grid_add(add_hint(hints, "debug", chosen->id), "%s",
+             chosen->paused ? "look into the task that waits" : "step through a hit here");
+    if (chosen->paused) grid_add(add_hint(hints, "resume", chosen->id), "let it go on");
+}
+
 void outcome_append_hints(struct buffer *out, const struct scene *scene, const char *run_option) {
     const struct run_status *status = &scene->status;
-    if (state_is_final(status)) return;
     struct hints hints = {.run_option = run_option};
-    if (scene->events.count) hint_at_repairs(&hints, scene);
+    if (!state_is_final(status)) hint_at_repairs(&hints, scene);
+    bool has_repairs = hints.grid.rows.count > 0;
+    hint_at_hits(&hints, scene);
     if (state_is(status, STATE_PAUSED) || state_is(status, STATE_INTERRUPTED)) {
         grid_add(add_hint(&hints, "resume", ""), "go on from here");
-    } else if (state_is(status, STATE_FAILED) && scene->events.count == 0) {
+    } else if (state_is(status, STATE_FAILED) && !has_repairs) {
         grid_add(add_hint(&hints, "resume", ""), "go on from here, once the cause is gone");
     }
     if (hints.grid.rows.count) buffer_append_byte(out, '\n');
@@ -198,10 +218,10 @@ void outcome_append_hints(struct buffer *out, const struct scene *scene, const c
 void outcome_append(struct buffer *out, const struct scene *scene, const char *run_option) {
     if (state_is(&scene->status, STATE_DONE)) {
         append_summary(out, scene, run_option);
-        return;
+    } else {
+        append_standstill(out, scene);
     }
-    append_standstill(out, scene);
-    if (state_is_final(&scene->status)) return;
+    if (state_is(&scene->status, STATE_CANCELLED)) return;
     append_events(out, scene, run_option);
     outcome_append_hints(out, scene, run_option);
 }

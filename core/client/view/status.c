@@ -79,7 +79,10 @@ static void append_nodes(struct buffer *out, const struct run_status *status) {
     grid_add(add_label(&grid, "master"), "%" PRIu32, status->master.pid);
     LIST_EACH (worker, &status->workers) {
         grid_add(add_label(&grid, worker->name), "%" PRIu32, worker->pid);
-        if (worker->task[0]) {
+        if (worker->paused_at[0]) {
+            grid_add(&grid, "%s, v%" PRIu32 ", paused at %s", worker->task, worker->version,
+                     worker->paused_at);
+        } else if (worker->task[0]) {
             grid_add(&grid, "%s, v%" PRIu32, worker->task, worker->version);
         } else {
             grid_add(&grid, "idle");
