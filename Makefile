@@ -130,18 +130,16 @@ demo:
 DUCKDB ?= duckdb
 RUNS ?= 3
 
-$(BENCH)/measure: $(BUILD)/objects/tests/bench/measure.o
-	$(call step,LINK)
-	$(Q)+$(CC) $(CFLAGS) $(LDFLAGS) $< -o $@
+BENCH_TOOLS := $(addprefix $(BENCH)/,measure generate bare)
 
-$(BENCH)/generate: $(BUILD)/objects/tests/bench/generate.o
+$(BENCH_TOOLS): $(BENCH)/%: $(BUILD)/objects/tests/bench/%.o
 	$(call step,LINK)
-	$(Q)+$(CC) $(CFLAGS) $(LDFLAGS) $< -o $@
+	$(Q)+$(CC) $(CFLAGS) $(LDFLAGS) $< $(LIBS) -o $@
 
 $(BENCH)/data/.stamp: tests/bench/generate.c tests/bench/workloads.lua
 	@rm -rf $(@D) && mkdir -p $(@D) && touch $@
 
-bench: $(BUILD)/darn $(BENCH)/measure $(BENCH)/generate $(BENCH)/data/.stamp | needs-bench
+bench: $(BUILD)/darn $(BENCH_TOOLS) $(BENCH)/data/.stamp | needs-bench
 	$(Q)DARN='$(abspath $<)' DUCKDB='$(DUCKDB)' BENCH='$(abspath $(BENCH))' RUNS='$(RUNS)' \
 		lua5.4 tests/bench/run.lua $(ONLY)
 

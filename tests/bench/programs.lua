@@ -13,7 +13,7 @@ local peers = {
 }
 
 local function input_of(workload)
-  return shell.quote(("%s/data/%s.txt"):format(os.getenv("BENCH"), workload.name))
+  return shell.quote(("%s/data/%s.txt"):format(os.getenv("BENCH"), workload.input or workload.name))
 end
 
 local function command_of(workload, name, folder)
@@ -89,6 +89,32 @@ function programs.run(workload, name, folder)
     shell.fail("%s did not report '%s':\n%s", name, held, log)
   end
   return report
+end
+
+-- Runs a shell command in the scratch folder, with `darn` on its PATH, and returns its figures.
+function programs.step(workload, command)
+  shell.run(table.concat({
+    ("cd %s"):format(shell.quote(scratch)),
+    ('export INPUT=%s DARN_HOME=runs PATH="${DARN%%/*}:$PATH"'):format(input_of(workload)),
+    ('"$BENCH/measure" report sh -c %s </dev/null >log 2>&1'):format(shell.quote(command)),
+  }, " && "))
+  local report = read_report(scratch .. "/report")
+  if report.status ~= 0 then shell.fail("this failed: %s\n%s", command, programs.read("log")) end
+  return report
+end
+
+-- Reads a file of the scratch folder.
+function programs.read(name)
+  return shell.read(scratch .. "/" .. name)
+end
+
+function programs.median(samples, field)
+  local values = {}
+  for i, sample in ipairs(samples) do
+    values[i] = sample[field]
+  end
+  table.sort(values)
+  return (values[(#values + 1) // 2] + values[#values // 2 + 1]) / 2
 end
 
 return programs

@@ -6,6 +6,8 @@ local programs = require("programs")
 local shell = require("shell")
 local workloads = require("workloads")
 
+local median = programs.median
+
 local LEGEND = [[
 Medians of %d run(s), with 2 workers or threads. Times cover the whole command and its children.
 Memory is the peak over samples of /proc, at most 20 ms apart, in MB of 2^20 bytes:
@@ -35,19 +37,9 @@ local function select_workloads(names)
   return selected
 end
 
-local function median(samples, field)
-  local values = {}
-  for i, sample in ipairs(samples) do
-    values[i] = sample[field]
-  end
-  table.sort(values)
-  return (values[(#values + 1) // 2] + values[#values // 2 + 1]) / 2
-end
-
 -- Takes turns between the programs, so that a slow spell of the machine falls on all of them.
 local function measure(workload, runs)
   local samples = {}
-  programs.prepare(workload)
   for run = 1, runs do
     for _, name in ipairs(workload.programs) do
       samples[name] = samples[name] or {}
@@ -102,6 +94,15 @@ io.stdout:setvbuf("line")
 io.write(LEGEND:format(runs))
 for _, workload in ipairs(selected) do
   print(("\n%s: %s"):format(workload.name, workload.about))
-  print_table(workload, measure(workload, runs))
+  programs.prepare(workload)
+  if workload.driver then
+    require(workload.driver).run(
+      workload,
+      os.getenv("PWD") .. "/" .. here .. "/" .. workload.name,
+      runs
+    )
+  else
+    print_table(workload, measure(workload, runs))
+  end
 end
 print("\nAll results agree.")

@@ -7,6 +7,8 @@
 --   options   more arguments for `darn run`
 --   held      the jobs that must hold instead of finishing, and what their reports must say
 --   baseline  the programs to give ratios to; by default, the peers
+--   input     the workload whose input it shares
+--   driver    a module that measures and prints it, in place of `programs`
 local against_peers = { "duckdb", "script", "plain", "tuned" }
 
 return {
@@ -43,6 +45,13 @@ return {
     expect = [[printf 'even\t500000\nodd\t500000\n']],
     held = { failing = "1,000,000 parked" },
     baseline = { "clean" },
+  },
+  {
+    name = "debugging",
+    about = "what debugging costs, on the polls input",
+    data = '"$BENCH/generate" polls',
+    input = "polls",
+    driver = "debugging",
   },
   {
     name = "manykeys",

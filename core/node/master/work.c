@@ -1,3 +1,4 @@
+#include "core/base/text.h"
 #include "core/node/master/private.h"
 #include "core/task/death.h"
 
@@ -20,11 +21,24 @@ static void brief(struct master *master, const struct member *member, struct are
     evidence_brief(master, assignment);
 }
 
-static void log_attempt(const struct member *member, const struct attempt *attempt,
-                        const char *verb) {
+static void log_beginning(const struct member *member, const struct attempt *attempt) {
     if (member->master->run.settings.log_level != LOG_DEBUG) return;
-    log_note("%s %s %s task %u under v%u", member->name, verb, phase_name(attempt->task.phase),
+    log_note("%s begins %s task %u under v%u", member->name, phase_name(attempt->task.phase),
              attempt->task.split + 1, attempt->version);
+}
+
+static void log_end(const struct member *member, const struct attempt *attempt,
+                    const struct report *report) {
+    if (member->master->run.settings.log_level != LOG_DEBUG) return;
+    uint64_t parked = 0, stacks = 0;
+    LIST_EACH (batch, &report->parked) {
+        parked += batch->count;
+        stacks += batch->halt.stack.count > 0;
+    }
+    log_note("%s leaves %s task %u: %s done, %s parked, %s sent", member->name,
+             phase_name(attempt->task.phase), attempt->task.split + 1,
+             text_count(report->done).text, text_count(parked).text,
+             text_counted(stacks, "stack").text);
 }
 
 static void assign(struct master *master, struct member *member, const struct attempt *attempt) {
@@ -36,7 +50,7 @@ static void assign(struct master *master, struct member *member, const struct at
     member->progress.fraction = 0;
     member->has_hit = false;
     member->pause = (struct pause){0};
-    log_attempt(member, attempt, "begins");
+    log_beginning(member, attempt);
     if (assignment_make(master, attempt, &arena, &assignment, &err)) {
         brief(master, member, &arena, &assignment);
         link_send(member->link, MESSAGE_ASSIGN, &assignment);
@@ -188,7 +202,7 @@ void work_take_report(struct master *master, struct member *member, const struct
     struct report report = *given;
     struct parked_batch task = {.halt = report.halt};
     if (report.outcome == ATTEMPT_FAILED) report.parked = (struct parked_batch_list){&task, 1, 1};
-    log_attempt(member, &attempt, "ends");
+    log_end(member, &attempt, &report);
     weigh_outcome(master, member, &attempt, &report);
     uint64_t journal = evidence_take_journal(master, member, &attempt, &report);
     LIST_EACH (parked, &report.parked) {
