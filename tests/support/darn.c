@@ -3,7 +3,6 @@
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/base/list.h"
-#include "core/base/memory.h"
 
 #include <fcntl.h>
 #include <glob.h>

@@ -15,6 +15,7 @@
  * report or outlives it, or if a wait takes more than a minute. */
 #pragma once
 
+#include "core/base/memory.h"
 #include "core/client/exit_status.h"
 #include "tests/support/scratch.h"
 #include "tests/unit/expect.h"

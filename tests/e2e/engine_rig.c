@@ -1,0 +1,81 @@
+#include "tests/e2e/engine_rig.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+/* On one line, so that messages give the lines of the body. */
+static const char PRELUDE[] =
+    "local darn, job = require('darn'), {} "
+    "local function exists(name) local file = io.open(name) return file and file:close() end "
+    "local function gate(name) "
+    "  io.open(name .. '.reached', 'w'):close() "
+    "  while not exists(name .. '.open') do darn.sleep(0.02) end "
+    "end ";
+
+void write_job(const char *body, ...) {
+    char *text = NULL;
+    va_list values;
+    va_start(values, body);
+    cr_assert(vasprintf(&text, body, values) >= 0);
+    va_end(values);
+    scratch_write("job.lua", PRELUDE);
+    scratch_append("job.lua", text);
+    scratch_append("job.lua", "\nreturn job\n");
+    free(text);
+}
+
+void gate_await(const char *name) {
+    char sign[64];
+    snprintf(sign, sizeof sign, "%s.reached", name);
+    WAIT_UNTIL(scratch_exists(sign));
+}
+
+void gate_open(const char *name) {
+    char sign[64];
+    snprintf(sign, sizeof sign, "%s.open", name);
+    scratch_write(sign, "");
+}
+
+void edit_file(const char *name, const char *old, const char *replacement) {
+    const char *text = scratch_read(name);
+    const char *found = strstr(text, old);
+    cr_assert(found, "%s has no <%s>", name, old);
+    scratch_write_bytes(name, (struct slice){text, (size_t)(found - text)});
+    scratch_append(name, replacement);
+    scratch_append(name, found + strlen(old));
+}
+
+void expect_accounts(const char *phase, const char *expected) {
+    expect_text(darn_json("status",
+                          ".phases[] | select(.name == \"%s\") | "
+                          "\"\\(.read) = \\(.done) + \\(.filtered) + \\(.parked) + \\(.skipped)\"",
+                          phase),
+                expected);
+}
+
+void expect_state(const char *expected) {
+    expect_text(darn_json("status", ".state"), expected);
+}
+
+long count_logged(const char *pattern) {
+    return strtol(shell("darn logs >log.copy && { grep -cE '%s' log.copy || true; }", pattern),
+                  NULL, 10);
+}
+
+size_t count_lines(const char *text) {
+    size_t count = 0;
+    for (; *text; text++) count += *text == '\n';
+    return count;
+}
+
+void expect_same(const char *actual, const char *expected) {
+    size_t at = 0;
+    while (actual[at] && actual[at] == expected[at]) at++;
+    size_t from = at > 100 ? at - 100 : 0;
+    cr_assert(actual[at] == expected[at], "from byte %zu, expected <%.200s>, got <%.200s>", from,
+              expected + from, actual + from);
+}
+
+void expect_idle(void) {
+    cr_assert(darn_is_idle(), "a process outlived its command");
+}
