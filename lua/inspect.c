@@ -2,6 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/file.h"
+#include "core/base/interrupt.h"
 #include "lua/inspection/examine.h"
 
 #include <errno.h>
@@ -83,11 +84,12 @@ static _Noreturn void run_child(const struct version *version, const struct sett
     _exit(file_write_all(output, buffer_slice(&report)) ? 0 : 1);
 }
 
-/* Reads to the end of `input`. False if the time runs out first. */
+/* Reads to the end of `input`. False if the time runs out or the user interrupts first. */
 static bool read_report(int input, uint64_t timeout_ms, struct buffer *report) {
     uint64_t start_ms = clock_steady_ms();
     uint64_t limit_ms = timeout_ms ? EXAMINE_LOAD_LIMIT * timeout_ms + KILL_GRACE_MS : UINT64_MAX;
     for (uint64_t spent_ms = 0; spent_ms < limit_ms; spent_ms = clock_steady_ms() - start_ms) {
+        if (interrupt_is_requested()) return false;
         uint64_t left_ms = limit_ms - spent_ms;
         struct pollfd readable = {.fd = input, .events = POLLIN};
         if (poll(&readable, 1, left_ms < POLL_LIMIT_MS ? (int)left_ms : POLL_LIMIT_MS) <= 0)
@@ -105,6 +107,7 @@ static bool await_child(pid_t child, int input, const char *job, const struct se
     if (!is_in_time) kill(child, SIGKILL);
     int status = 0;
     while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+    if (interrupt_is_requested()) return error_set(err, "interrupted while loading %s", job);
     if (!is_in_time) {
         return error_set(err,
                          "%s: timed out after %.10gs while loading; look for a slow pattern or "

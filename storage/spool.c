@@ -1,6 +1,7 @@
 #include "storage/spool.h"
 
 #include "core/base/file.h"
+#include "core/base/interrupt.h"
 #include "core/base/memory.h"
 
 #include <errno.h>
@@ -18,7 +19,9 @@ static bool fail_to_copy(const char *name, const char *folder, struct error *err
 
 static bool copy_all(int from, int to, const char *name, const char *folder, struct error *err) {
     char block[COPY_BYTES];
-    for (ssize_t count; (count = read(from, block, sizeof block)) != 0;) {
+    while (!interrupt_is_requested()) {
+        ssize_t count = read(from, block, sizeof block);
+        if (count == 0) return fsync(to) == 0 || fail_to_copy(name, folder, err);
         if (count > 0) {
             if (!file_write_all(to, (struct slice){block, (size_t)count})) {
                 return fail_to_copy(name, folder, err);
@@ -29,7 +32,7 @@ static bool copy_all(int from, int to, const char *name, const char *folder, str
             return error_set_errno(err, "cannot read %s", name);
         }
     }
-    return fsync(to) == 0 || fail_to_copy(name, folder, err);
+    return error_set(err, "interrupted while reading %s", name);
 }
 
 static bool copy_to_new_file(int from, char *pattern, const char *name, const char *folder,

@@ -9,16 +9,13 @@
 /* SIGTERM and SIGHUP often arrive twice, so a deadline does for them what a second Ctrl-C does. */
 enum { GRACE_SECONDS = 10 };
 
-static volatile sig_atomic_t interrupted, terminated;
-
 static void on_request(int number) {
     if (number == SIGINT) {
         if (interrupt_is_requested()) _exit(EXIT_INTERRUPTED);
-        interrupted = true;
-    } else if (!terminated) {
-        terminated = true;
+    } else if (!interrupt_is_lasting()) {
         alarm(GRACE_SECONDS);
     }
+    interrupt_request(number != SIGINT);
 }
 
 static void on_deadline(int number) {
@@ -27,7 +24,7 @@ static void on_deadline(int number) {
 }
 
 /* Unlike SIG_IGN, a handler is not passed on to the programs that a job runs. */
-static void on_closed_pipe(int number) {
+static void on_failed_write(int number) {
     (void)number;
 }
 
@@ -39,17 +36,10 @@ void interrupt_catch(void) {
     handle(SIGINT, on_request);
     handle(SIGTERM, on_request);
     handle(SIGALRM, on_deadline);
-    handle(SIGPIPE, on_closed_pipe);
+    handle(SIGPIPE, on_failed_write);
+    handle(SIGXFSZ, on_failed_write);
 
     struct sigaction hangup;
     bool under_nohup = sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler == SIG_IGN;
     if (!under_nohup) handle(SIGHUP, on_request);
-}
-
-bool interrupt_is_requested(void) {
-    return interrupted || terminated;
-}
-
-void interrupt_clear(void) {
-    interrupted = false;
 }
