@@ -176,8 +176,7 @@ static void hint_at_repairs(struct hints *hints, const struct scene *scene) {
     }
     if (in_code) hint_at_patch(hints, scene);
     if (in_input) {
-        grid_add(add_hint(hints, "retry", ""), "go on, once you have restored the file");
-        grid_add(add_hint(hints, "retry", "--partitions"), "read the file as it now is");
+        grid_add(add_hint(hints, "retry", ""), "read the file again, as it now is");
     } else if (may_pass_unchanged) {
         grid_add(add_hint(hints, "retry", ""), "try again with the same code");
     }
