@@ -42,7 +42,8 @@ static void update_summary(struct master *master) {
     struct run_status status = status_of_run(master, &master->scratch);
     struct error err;
     if (!run_folder_write_summary(master->folder, &status, &err)) log_note("%s", err.message);
-    log_note("the run is %s", state);
+    /* A run is also in that state for a moment between a repair and the request to follow it. */
+    if (strcmp(state, STATE_INTERRUPTED) != 0) log_note("the run is %s", state);
     master->summary_state = state;
 }
 
@@ -69,6 +70,13 @@ static bool has_drained(struct master *master) {
            !is_before(master, since_ms + DRAIN_MS);
 }
 
+static void interrupt_work(struct master *master) {
+    if (master->wants_crew && strcmp(course_state(master), STATE_INTERRUPTED) == 0) {
+        log_note("the run is " STATE_INTERRUPTED);
+    }
+    work_stop_all(master, STOP_INTERRUPTING);
+}
+
 static void consider_closing(struct master *master) {
     bool needed = is_needed(master);
     clients_bid_farewell(master, needed);
@@ -78,7 +86,7 @@ static void consider_closing(struct master *master) {
     }
     if (!master->unneeded_since_ms) {
         master->unneeded_since_ms = clock_steady_ms();
-        if (!master->breakage) work_stop_all(master, STOP_INTERRUPTING);
+        if (!master->breakage) interrupt_work(master);
     }
     if (!has_drained(master)) return;
     master->is_closing = true;
