@@ -62,6 +62,7 @@ static enum attempt_outcome write_draft(struct workbench *bench,
 
 void output_write(struct workbench *bench, const struct assignment *assignment, struct arena *arena,
                   struct report *report) {
+    collector_release(bench->collector);
     struct error err;
     report->outcome = write_draft(bench, assignment, &err);
     if (report->outcome == ATTEMPT_BLOCKED) report->obstacle = arena_copy_text(arena, err.message);
