@@ -27,6 +27,7 @@ struct host {
     struct module_finder *finder;
     struct secret_finder *secret_finder;
 
+    struct journal *journal; /* NULL unless one is attached. */
     struct job job;
     bool is_spoiled;
 

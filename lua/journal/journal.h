@@ -8,13 +8,14 @@ struct host;
 struct journal;
 
 enum {
-    /* When records have added this much, their stretch should end. */
+    /* When records have added this much, their stretch should end. The one that added most is not
+     * counted: it may have filled a cache, which each new stretch would fill again. */
     JOURNAL_FULL_BYTES = 4 << 20,
     /* Beyond this, calls still work but are not kept, so that a replay lacks them. */
     JOURNAL_LIMIT_BYTES = 32 << 20,
 };
 
-/* A *scope* is a record's ordinal, or one of these. */
+/* A *scope* is a record's ordinal, or one of these. A recording enters them in rising order. */
 #define JOURNAL_SCOPE_START UINT64_MAX     /* Loading and setup(). It is the first. */
 #define JOURNAL_SCOPE_END (UINT64_MAX - 1) /* teardown() and finalizers. */
 
@@ -28,16 +29,17 @@ struct journal_oracle {
                 struct error *err);
 };
 
-/* A call is answered as it was in the same scope, or failing that as in the nearest other, since
- * the replay may leave out records or run other code. One that has no answer halts with
- * HALT_UNJOURNALLED, whatever the code catches, unless `oracle` is not NULL and it only reads.
- * Writes, removals and renamings are only noted; darn.sleep() returns at once; darn.secret() gives
- * masks. Both arguments are borrowed. NULL if `bytes` are damaged. */
+/* A call is answered as it was in the same scope, or failing that as in the last before it or the
+ * first after, since the replay may leave out records or run other code. One that has no answer
+ * halts with HALT_UNJOURNALLED, whatever the code catches, unless `oracle` is not NULL and it only
+ * reads. Writes, removals and renamings are only noted; darn.sleep() returns at once; darn.secret()
+ * gives masks. Both arguments are borrowed. NULL if `bytes` are damaged. */
 struct journal *journal_replay(struct slice bytes, struct journal_oracle *oracle,
                                struct error *err);
 
 /* For loading a changed job on the submitter's machine: reads are real, and nothing is written. A
- * command is answered from `bytes` if it is there, and otherwise succeeds with no output. */
+ * command is answered from `bytes` if it is there, and otherwise succeeds with no output.
+ * Secrets are real, and C modules load. */
 struct journal *journal_rehearse(struct slice bytes, struct error *err);
 
 /* After its host. */

@@ -1,0 +1,26 @@
+/* What replayed code has meant to do. Zeroed effects are empty and ready. */
+#pragma once
+
+#include "core/base/secret.h"
+
+enum deed_kind {
+    DEED_APPEND,
+    DEED_OVERWRITE, /* At an offset. */
+    DEED_REPLACE,   /* Empties the file. What is appended next becomes its text. */
+    DEED_FEED,      /* Writes to a command. */
+    /* The rest carry no bytes but the new name of a DEED_RENAME. */
+    DEED_REMOVE,
+    DEED_RENAME,
+    DEED_RUN,
+};
+
+struct effects {
+    DEFINE_LIST(deed_list, struct deed) deeds;
+    size_t era; /* Counts the deeds that writes may not be moved across. */
+};
+
+void effects_free(struct effects *effects);
+void effects_note(struct effects *effects, enum deed_kind kind, const char *target, uint64_t offset,
+                  struct slice bytes);
+/* As journal_take_effects(). */
+void effects_take(struct effects *effects, const struct secret_list *secrets, struct buffer *out);
