@@ -1,0 +1,59 @@
+/* A replay's own breakpoints. The player gets them with each order to run. */
+#include "debugger/replay/private.h"
+#include "lua/observer.h"
+
+static bool ends_path(const char *path, const char *end) {
+    size_t size = strlen(path), end_size = strlen(end);
+    return size > end_size && path[size - end_size - 1] == '/' &&
+           strcmp(path + size - end_size, end) == 0;
+}
+
+static const struct source_file *find_file(const struct version *version, const char *name,
+                                           struct error *err) {
+    const struct source_file *found = version_file_named(version, name);
+    if (found) return found;
+    LIST_EACH (file, &version->files) {
+        if (!ends_path(file->path, name) && strcmp(file->path, name) != 0) continue;
+        if (found) {
+            error_format(err, "%s could be %s or %s", name, found->name, file->name);
+            return NULL;
+        }
+        found = file;
+    }
+    if (!found) error_format(err, "%s is neither the job nor one of its modules", name);
+    return found;
+}
+
+bool replay_add_breakpoint(struct replay *replay, struct breakpoint *breakpoint,
+                           struct error *err) {
+    if (!in_place_refuse(replay, "have breakpoints other than those of 'darn break'", err)) {
+        return false;
+    }
+    const struct source_file *file = find_file(replay_version(replay), breakpoint->file, err);
+    if (!file) return false;
+    *breakpoint = (struct breakpoint){
+        .id = replay->last_breakpoint_id + 1,
+        .file = file->name,
+        .line = breakpoint->line,
+        .condition = breakpoint->condition,
+    };
+    schema_copy(&breakpoint_schema, breakpoint, &replay->arena, breakpoint);
+    if (!breakpoint_resolve(breakpoint, file, err)) return false;
+    replay->last_breakpoint_id++;
+    LIST_PUSH(&replay->breakpoints, *breakpoint);
+    return true;
+}
+
+bool replay_remove_breakpoint(struct replay *replay, uint32_t id, struct error *err) {
+    struct breakpoint_list *breakpoints = &replay->breakpoints;
+    size_t count = breakpoints->count, kept = 0;
+    LIST_EACH (breakpoint, breakpoints) {
+        if (id != 0 && breakpoint->id != id) breakpoints->items[kept++] = *breakpoint;
+    }
+    breakpoints->count = kept;
+    return id == 0 || kept < count || error_set(err, "there is no breakpoint %u", id);
+}
+
+const struct breakpoint_list *replay_breakpoints(const struct replay *replay) {
+    return &replay->breakpoints;
+}

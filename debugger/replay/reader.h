@@ -1,0 +1,38 @@
+/* Reads one leg's records. Those of map that halted come from their stored copies, so the input is
+ * asked for only when others are wanted. */
+#pragma once
+
+#include "core/base/status.h"
+#include "debugger/replay/itinerary.h"
+
+/* It lasts until the next is read. */
+struct cue {
+    struct source_record source;
+    bool is_lead_in; /* It is out of scope, and runs only for what it leaves in the Lua state. */
+    const struct mark *marks, *marks_end; /* Its own; one record can hit a breakpoint often. */
+};
+
+struct reader {
+    struct remote *remote;
+    const struct leg *leg;
+    bool has_lead_in;
+    uint64_t first_shown;
+
+    struct assignment task;
+    struct source *source; /* NULL until it is needed. */
+    uint64_t source_ordinal;
+    uint64_t next_ordinal;
+    const struct mark *due;
+    struct arena arena;
+};
+
+/* Records before `first_shown` are left out, or with `has_lead_in` given from the stretch's start.
+ * The reader must be closed, whatever this returns. */
+bool reader_open(struct reader *reader, struct remote *remote, const struct leg *leg,
+                 uint64_t first_shown, bool has_lead_in, struct error *err);
+void reader_close(struct reader *reader);
+
+enum source_outcome reader_next(struct reader *reader, struct cue *cue, struct error *err);
+/* The record as `darn events` would list it. Its line is 0 if that cannot be told. */
+struct event_record reader_describe(const struct reader *reader, const struct cue *cue,
+                                    struct arena *arena);
