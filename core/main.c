@@ -27,6 +27,7 @@ int main(int argument_count, char **arguments) {
     struct text_list words = {.items = (const char **)arguments + 1,
                               .count = argument_count > 1 ? (size_t)argument_count - 1 : 0};
     enum exit_status status = dispatch_command(&session, &words);
+    if (status == EXIT_HELD && repl_should_attend(&words)) status = repl_attend(&session);
     session_close(&session);
     return (int)status;
 }

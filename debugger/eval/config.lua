@@ -5,7 +5,6 @@ local present = require("debugger.eval.present")
 
 local M = {}
 
-local LEAST_MEMORY_BYTES = 16 << 20
 local UNITS = { "K", "M", "G", "T" }
 
 ---@class darn.Setting
@@ -31,7 +30,7 @@ local function read_memory(value)
     local power = unit and unit ~= "" and table.concat(UNITS):find(unit) or 0
     value = digits and tonumber(digits) and tonumber(digits) * 1024 ^ power // 1
   end
-  return whole_number(value, LEAST_MEMORY_BYTES, 1 << 50)
+  return whole_number(value, native.limit.least_memory_bytes, 1 << 50)
 end
 
 ---@param bytes integer
@@ -111,7 +110,7 @@ local SETTINGS = {
   },
   memory = {
     field = "memory_bytes",
-    wanted = 'a size of at least 16M, as in "512M"',
+    wanted = ('a size of at least %s, as in "512M"'):format(show_memory(native.limit.least_memory_bytes)),
     read = read_memory,
     show = show_memory,
   },

@@ -170,6 +170,7 @@ static void add_enums(lua_State *L) {
         {"phase", "finish", PHASE_FINISH},
         {"verb", "stack", PROBE_STACK},
         {"limit", "workers", WORKER_LIMIT},
+        {"limit", "least_memory_bytes", LEAST_MEMORY_BYTES},
     };
     for (size_t index = 0; index < COUNT_OF(MEMBERS); index++) {
         luaL_getsubtable(L, -1, MEMBERS[index].group);

@@ -1,0 +1,107 @@
+#include "debugger/repl/entry.h"
+
+#include "core/base/memory.h"
+
+#include <ctype.h>
+#include <histedit.h>
+#include <lauxlib.h>
+
+#define SPACES " \t\r\n"
+
+const struct own_command OWN_COMMANDS[] = {
+    {"on", "[NODES]", "choose where Lua and !COMMAND run: master, all, workers, or w1,w2"},
+    {"keep", "", "try a refused change again, keeping finished work"},
+    {"redo", "", "try a refused change again, redoing finished work"},
+    {"quit", "", "leave, as does Ctrl-D"},
+    {"exit", "", NULL},
+    {0},
+};
+
+bool command_takes(const struct command *command, enum option wanted) {
+    for (const enum option *option = command->options; *option; option++) {
+        if (*option == wanted) return true;
+    }
+    return false;
+}
+
+static const char *after_spaces(const char *text) {
+    return text + strspn(text, SPACES);
+}
+
+static bool is_command_name(struct slice word) {
+    for (const struct command *command = COMMANDS; command->name; command++) {
+        if (slice_equal(word, slice_of_text(command->name))) return true;
+    }
+    for (const struct own_command *command = OWN_COMMANDS; command->name; command++) {
+        if (slice_equal(word, slice_of_text(command->name))) return true;
+    }
+    return false;
+}
+
+static bool continues_lua(const char *rest) {
+    bool is_spaced_operator = *rest && strchr("-/.~", *rest) && rest[strspn(rest, "-/.~=")] == ' ';
+    return *rest && (strchr("=(,[{+*%^<>", *rest) || is_spaced_operator);
+}
+
+enum entry_kind entry_classify(const char *entry, const char **body) {
+    *body = after_spaces(entry);
+    if (!**body) return ENTRY_BLANK;
+    if (**body == '!') {
+        *body = after_spaces(*body + 1);
+        return ENTRY_SHELL;
+    }
+    struct slice word = {*body, strcspn(*body, SPACES)};
+    const char *rest = after_spaces(*body + word.size);
+    bool starts_argument = isalpha((unsigned char)*rest) || *rest == '-';
+    if (slice_equal(word, slice_of_text("darn")) && starts_argument) {
+        *body = rest;
+        return ENTRY_COMMAND;
+    }
+    return is_command_name(word) && !continues_lua(rest) ? ENTRY_COMMAND : ENTRY_LUA;
+}
+
+enum syntax { SYNTAX_SOUND, SYNTAX_UNFINISHED, SYNTAX_WRONG };
+
+static enum syntax check_syntax(const char *prefix, const char *code) {
+    lua_State *L = luaL_newstate();
+    if (!L) memory_exhausted(0);
+    char *text = memory_format("%s%s", prefix, code);
+    enum syntax syntax = SYNTAX_SOUND;
+    if (luaL_loadbufferx(L, text, strlen(text), "=", "t") != LUA_OK) {
+        const char *last_word = strrchr(lua_tostring(L, -1), ' ');
+        syntax = last_word && strcmp(last_word, " <eof>") == 0 ? SYNTAX_UNFINISHED : SYNTAX_WRONG;
+    }
+    free(text);
+    lua_close(L);
+    return syntax;
+}
+
+static bool is_unfinished_lua(const char *code) {
+    enum syntax expression = check_syntax("return ", code), statements = check_syntax("", code);
+    if (expression == SYNTAX_SOUND || statements == SYNTAX_SOUND) return false;
+    return expression == SYNTAX_UNFINISHED || statements == SYNTAX_UNFINISHED;
+}
+
+bool entry_is_unfinished(const char *entry) {
+    const char *body;
+    enum entry_kind kind = entry_classify(entry, &body);
+    if (kind != ENTRY_COMMAND) return kind == ENTRY_LUA && is_unfinished_lua(body);
+    struct arena arena = {0};
+    bool is_whole = entry_split(body, &arena, &(struct text_list){0});
+    arena_free(&arena);
+    return !is_whole;
+}
+
+bool entry_split(const char *body, struct arena *arena, struct text_list *words) {
+    Tokenizer *tokenizer = tok_init(NULL);
+    if (!tokenizer) memory_exhausted(0);
+    int count;
+    const char **found;
+    /* The line end lets it see a last backslash as asking for another line. */
+    bool is_whole = tok_str(tokenizer, arena_format(arena, "%s\n", body), &count, &found) == 0;
+    for (int index = 0; is_whole && index < count; index++) {
+        LIST_PUSH_IN(arena, words, arena_copy_text(arena, found[index]));
+    }
+    tok_end(tokenizer);
+    return is_whole;
+}

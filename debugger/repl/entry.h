@@ -1,0 +1,31 @@
+/* An *entry* is what the user types at the REPL for one go: a line, or several that belong
+ * together.
+ */
+#pragma once
+
+#include "core/client/command.h"
+
+enum entry_kind {
+    ENTRY_BLANK,
+    ENTRY_LUA,
+    ENTRY_SHELL,   /* After "!". */
+    ENTRY_COMMAND, /* One of darn's, or of the REPL's own. */
+};
+
+/* The REPL's own commands. */
+struct own_command {
+    const char *name;
+    const char *operands;
+    const char *summary; /* NULL for another name of the one before. */
+};
+extern const struct own_command OWN_COMMANDS[]; /* Ended by one without a name. */
+
+bool command_takes(const struct command *command, enum option wanted);
+
+/* `*body` is the entry without its indentation, and without a leading "!" or "darn". A command's
+ * name begins Lua instead if what follows could not be an argument, as in `status = 1`. */
+enum entry_kind entry_classify(const char *entry, const char **body);
+/* Whether more lines are needed to end a Lua construct, or a quotation in a command. */
+bool entry_is_unfinished(const char *entry);
+/* Splits a command as a shell would, but expands nothing. False if it is unfinished. */
+bool entry_split(const char *body, struct arena *arena, struct text_list *words);

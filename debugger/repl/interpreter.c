@@ -1,0 +1,219 @@
+#include "debugger/repl/interpreter.h"
+
+#include "core/base/memory.h"
+#include "core/client/arguments.h"
+#include "core/client/ask.h"
+#include "core/client/console.h"
+#include "core/client/dispatch.h"
+#include "core/client/quantity.h"
+#include "core/client/view/grid.h"
+#include "debugger/repl/entry.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+void interpreter_free(struct interpreter *interpreter) {
+    free(interpreter->nodes);
+    free(interpreter->refused);
+}
+
+static void replace_text(char **place, const char *text) {
+    char *copy = text ? memory_copy_text(text) : NULL;
+    free(*place);
+    *place = copy;
+}
+
+static enum exit_status complain(struct session *session) {
+    enum exit_status status = session_complain(session);
+    session_end_command(session);
+    return status;
+}
+
+static bool is_node(const char *name, uint32_t workers) {
+    uint64_t number;
+    if (*name == 'w' && name[1] != '0' && quantity_read_count(name + 1, &number)) {
+        return number <= workers;
+    }
+    return strcmp(name, "master") == 0 || strcmp(name, "all") == 0 || strcmp(name, "workers") == 0;
+}
+
+enum exit_status interpreter_choose_nodes(struct interpreter *interpreter, const char *nodes) {
+    struct session *session = interpreter->session;
+    struct run run;
+    if (!ask_run(session, &run)) return complain(session);
+    const char *chosen = NULL;
+    char *rest = (char *)arena_copy_text(&session->arena, nodes);
+    for (const char *name; (name = strtok_r(rest, ", ", &rest));) {
+        if (!is_node(name, run.settings.workers)) {
+            error_format(&session->err,
+                         "there is no node %s; name master, all, workers, or one of w1 to w%u",
+                         name, run.settings.workers);
+            return complain(session);
+        }
+        chosen = chosen ? arena_format(&session->arena, "%s,%s", chosen, name) : name;
+    }
+    replace_text(&interpreter->nodes, chosen ?: "master");
+    session_end_command(session);
+    return EXIT_DONE;
+}
+
+static enum exit_status evaluate(struct interpreter *interpreter, const char *code,
+                                 const char *option) {
+    const char *words[6] = {"eval", "--on", interpreter->nodes};
+    size_t count = 3;
+    if (option) words[count++] = option;
+    words[count++] = "--";
+    words[count++] = code;
+    return dispatch_command(interpreter->session, &(struct text_list){words, count, count});
+}
+
+static enum exit_status run_lua(struct interpreter *interpreter, const char *code,
+                                const char *option) {
+    enum exit_status status = evaluate(interpreter, code, option);
+    replace_text(&interpreter->refused, status == EXIT_REFUSED ? code : NULL);
+    return status;
+}
+
+static enum exit_status run_shell(struct interpreter *interpreter, const char *command) {
+    struct buffer code = {0};
+    buffer_append_text(&code, "_G.require('darn').shell('");
+    for (const unsigned char *byte = (const unsigned char *)command; *byte; byte++) {
+        buffer_format(&code, isalnum(*byte) ? "%c" : "\\x%02x", *byte);
+    }
+    buffer_append_text(&code, "')");
+    enum exit_status status = evaluate(interpreter, buffer_text(&code), NULL);
+    buffer_free(&code);
+    return status;
+}
+
+static void add_help_row(struct grid *grid, const char *name, const char *operands,
+                         const char *summary) {
+    grid_add_row(grid);
+    grid_add(grid, "%s %s", name, operands ?: "");
+    grid_add(grid, "%s", summary);
+}
+
+static enum exit_status show_help(struct session *session) {
+    buffer_append_text(
+        &session->report,
+        "Lua runs on the chosen nodes, where `job`, `require` and `darn` are at hand:\n"
+        "  function job.map(line, emit) ... end   redefine a function, for every worker\n"
+        "  darn.params.NAME = VALUE               change a parameter\n"
+        "  darn.setenv(NAME, VALUE)               set an environment variable for tasks\n"
+        "  darn.config.workers = 4                change a setting; darn.config lists them\n"
+        "  darn.status(), darn.events()           the run's state as tables\n"
+        "  darn.partition(PHASE, N)               the start of what a task reads\n"
+        "  darn.stack(\"w1\")                       where a worker's task is now\n"
+        "\n"
+        "Commands, with or without a leading `darn`:\n");
+    struct grid grid = {.indent = 2};
+    add_help_row(&grid, "!COMMAND", NULL, "run a shell command on the chosen nodes");
+    for (const struct own_command *own = OWN_COMMANDS; own->name; own++) {
+        if (own->summary) add_help_row(&grid, own->name, own->operands, own->summary);
+    }
+    for (const struct command *command = COMMANDS; command->name; command++) {
+        if (strcmp(command->name, "repl") == 0) continue;
+        add_help_row(&grid, command->name, command->operands, command->summary);
+    }
+    grid_finish(&grid, &session->report);
+    enum exit_status status = session_conclude(session);
+    session_end_command(session);
+    return status;
+}
+
+static enum exit_status refuse(const char *reason) {
+    console_say("darn: %s", reason);
+    return EXIT_REFUSED;
+}
+
+static enum exit_status try_again(struct interpreter *interpreter, const char *option) {
+    if (!interpreter->refused) return refuse("the last Lua entry was not a refused change");
+    return run_lua(interpreter, interpreter->refused, option);
+}
+
+static enum exit_status choose_or_tell_nodes(struct interpreter *interpreter,
+                                             const struct text_list *words, struct arena *arena) {
+    if (words->count == 1) {
+        console_say("on %s", interpreter->nodes);
+        return EXIT_DONE;
+    }
+    const char *nodes = "";
+    for (size_t index = 1; index < words->count; index++) {
+        nodes = arena_format(arena, "%s,%s", nodes, words->items[index]);
+    }
+    return interpreter_choose_nodes(interpreter, nodes);
+}
+
+static enum exit_status run_command(struct interpreter *interpreter, const struct text_list *words,
+                                    struct arena *arena) {
+    const char *name = words->count ? words->items[0] : "";
+    if (strcmp(name, "on") == 0) return choose_or_tell_nodes(interpreter, words, arena);
+    if (strcmp(name, "keep") == 0) return try_again(interpreter, "--keep");
+    if (strcmp(name, "redo") == 0) return try_again(interpreter, "--redo");
+    if (strcmp(name, "help") == 0 && words->count == 1) return show_help(interpreter->session);
+    if (strcmp(name, "repl") == 0) return refuse("this is the REPL already");
+    if (strcmp(name, "quit") == 0 || strcmp(name, "exit") == 0) {
+        interpreter->wants_to_quit = true;
+        return EXIT_DONE;
+    }
+    struct text_list line = {0};
+    LIST_EACH (word, words) {
+        LIST_PUSH_IN(arena, &line, *word);
+        if (word != words->items || strcmp(name, "eval") != 0) continue;
+        LIST_PUSH_IN(arena, &line, arena_format(arena, "--on=%s", interpreter->nodes));
+    }
+    return dispatch_command(interpreter->session, &line);
+}
+
+/* Whether the command ends, if all goes well, by writing the result of the awaited run. */
+static bool can_deliver(const struct interpreter *interpreter, const struct text_list *words,
+                        struct arena *arena) {
+    struct arguments arguments;
+    if (!arguments_parse(words, arena, &arguments, &(struct error){0}) || !arguments.command) {
+        return false;
+    }
+    uint64_t run = interpreter->session->run;
+    const char *wanted = arguments_text(&arguments, OPTION_RUN);
+    if (wanted && !quantity_read_count(wanted, &run)) return false;
+    const struct command *command = arguments.command;
+    bool needs_retry = command_takes(command, OPTION_RETRY);
+    return run == interpreter->awaited_run && command_takes(command, OPTION_DETACH) &&
+           command_takes(command, OPTION_RUN) && !arguments_has(&arguments, OPTION_DETACH) &&
+           !arguments_has(&arguments, OPTION_HELP) &&
+           (!needs_retry || arguments_has(&arguments, OPTION_RETRY) ||
+            arguments_has(&arguments, OPTION_REDO));
+}
+
+enum exit_status interpreter_carry_out(struct interpreter *interpreter, const char *entry) {
+    struct arena arena = {0};
+    struct text_list words = {0};
+    const char *body;
+    enum entry_kind kind = entry_classify(entry, &body);
+    bool is_split = kind == ENTRY_COMMAND && entry_split(body, &arena, &words);
+    bool delivers = is_split && can_deliver(interpreter, &words, &arena);
+    int reserved = -1;
+    if (interpreter->awaited_run && !delivers) {
+        reserved = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+    }
+
+    enum exit_status status = EXIT_DONE;
+    switch (kind) {
+    case ENTRY_BLANK: break;
+    case ENTRY_LUA: status = run_lua(interpreter, body, NULL); break;
+    case ENTRY_SHELL: status = run_shell(interpreter, body); break;
+    case ENTRY_COMMAND:
+        status = is_split ? run_command(interpreter, &words, &arena)
+                          : refuse("the command ends inside a quotation");
+        break;
+    }
+
+    if (reserved >= 0) {
+        dup2(reserved, STDOUT_FILENO);
+        close(reserved);
+    }
+    interpreter->may_have_delivered = delivers && status == EXIT_DONE;
+    arena_free(&arena);
+    return status;
+}

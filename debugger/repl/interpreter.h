@@ -1,0 +1,21 @@
+/* Carries out the REPL's entries. Each becomes one of darn's commands, but for the REPL's own. */
+#pragma once
+
+#include "core/client/session.h"
+
+struct interpreter {
+    struct session *session;
+    char *nodes;   /* Where Lua and shell commands run. */
+    char *refused; /* The last Lua entry, if it was refused; else NULL. */
+    bool wants_to_quit;
+
+    /* If not 0, standard output is reserved for the result of this run. */
+    uint64_t awaited_run;
+    bool may_have_delivered; /* The last entry did, if that run is now done. */
+};
+
+void interpreter_free(struct interpreter *interpreter);
+
+/* Checks the names with the run, and says what is wrong with them. */
+enum exit_status interpreter_choose_nodes(struct interpreter *interpreter, const char *nodes);
+enum exit_status interpreter_carry_out(struct interpreter *interpreter, const char *entry);
