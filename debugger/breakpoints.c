@@ -59,7 +59,7 @@ static uint32_t distance(uint32_t one, uint32_t other) {
 }
 
 static uint32_t line_after_edit(struct slice before, struct slice after, uint32_t line) {
-    struct slice wanted = {0};
+    struct slice wanted = slice_of_text("");
     for (uint32_t number = 1; number <= line; number++) wanted = slice_take_line(&before);
     uint32_t best = 0;
     for (uint32_t number = 1; after.size > 0; number++) {

@@ -147,12 +147,12 @@ struct run_view ledger_view(struct master *master);
 void work_step(struct master *master, struct sched_input input);
 void work_enable(struct master *master, bool enabled);
 void work_replan(struct master *master, enum phase from);
-void work_take_report(struct master *master, struct member *member, const struct report *report);
+void work_take_report(struct master *master, struct member *member, const struct report *given);
 void work_stop(struct member *member, uint64_t attempt, enum stop_manner manner);
 void work_stop_all(struct master *master, enum stop_manner manner);
 /* Has running tasks take up new settings and breakpoints, from their next record. */
 void work_refresh(struct master *master);
-void work_announce(struct master *master, uint32_t event);
+void work_announce(struct master *master, uint32_t id);
 
 /* assignment.c */
 bool assignment_make(struct master *master, const struct attempt *attempt, struct arena *arena,
@@ -185,7 +185,7 @@ bool crew_has_gone(const struct master *master);
 void crew_free(struct master *master);
 
 /* clients.c */
-void clients_accept(void *master, int descriptor);
+void clients_accept(void *owner, int descriptor);
 void clients_answer_waiting(struct master *master);
 bool clients_any_follows(const struct master *master);
 bool clients_any_stays(const struct master *master);
@@ -236,7 +236,7 @@ void breaks_take_sight(struct member *member, const struct sight *sight);
 request_handler inquiry_begin, inquiry_await;
 void inquiry_advance(struct master *master);
 void inquiry_take_printed(struct member *member, struct slice text);
-void inquiry_take_evaluation(struct member *member, const struct evaluation *evaluation);
+void inquiry_take_evaluation(struct member *member, const struct evaluation *given);
 bool inquiry_has_news(const struct client *client);
 void inquiry_report(struct client *client);
 void inquiry_end(struct client *client);
