@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/base/interrupt.h"
+#include "core/base/isolation.h"
 #include "lua/inspection/examine.h"
 
 #include <errno.h>
@@ -10,7 +11,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -51,19 +51,6 @@ bool inspect_read_job(const char *path, const char *directory, struct arena *are
     return is_read;
 }
 
-/* Cuts the child off from the parent's handlers, terminal and input, and from outliving it. */
-static bool isolate(const char *directory, struct error *err) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    for (int number = 1; number < NSIG; number++) signal(number, SIG_DFL);
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    int null = open("/dev/null", O_RDWR);
-    if (null < 0) return error_set_errno(err, "opening /dev/null");
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) dup2(null, stream);
-    return chdir(directory) == 0 || error_set_errno(err, "entering %s", directory);
-}
-
 static _Noreturn void run_child(const struct version *version, const struct settings *settings,
                                 const struct slice *rehearsal, int pipe_end) {
     int output = fcntl(pipe_end, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
@@ -73,7 +60,7 @@ static _Noreturn void run_child(const struct version *version, const struct sett
     struct error err;
     schema_copy(&version_schema, version, &arena, &findings.version);
     settings_apply_environment(settings, "master");
-    if (isolate(settings->directory, &err) &&
+    if (isolation_enter(settings->directory, &err) &&
         examine_job(&findings.version, settings, rehearsal, &arena, &items, &err)) {
         findings.items = buffer_slice(&items);
     } else {

@@ -124,9 +124,9 @@ Test(views, a_run_without_tasks_still_gets_a_summary) {
 static struct version version_with(const char *job, const char *module, const char *params) {
     struct version version = {.params = {slice_of_text(params)}};
     LIST_PUSH_IN(&arena, &version.files,
-                 (struct source_file){"job.lua", "", "", slice_of_text(job)});
+                 (struct source_file){"job.lua", "", "", .text = slice_of_text(job)});
     LIST_PUSH_IN(&arena, &version.files,
-                 (struct source_file){module, module, "", slice_of_text("return 1\n")});
+                 (struct source_file){module, module, "", .text = slice_of_text("return 1\n")});
     return version;
 }
 
