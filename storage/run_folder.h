@@ -4,6 +4,7 @@
  *     store/         all that the master knows
  *     summary        its last status, for listing runs without starting them
  *     log, result, rejects.tsv
+ *     saved          the last version whose edits were written to the working files
  *     spool/         copies of input that cannot be read twice
  *     workers/NAME/  each local worker's partitions */
 #pragma once
@@ -18,6 +19,7 @@
 #define RUN_FOLDER_LOG "log"
 #define RUN_FOLDER_RESULT "result"
 #define RUN_FOLDER_REJECTS "rejects.tsv"
+#define RUN_FOLDER_SAVED "saved"
 #define RUN_FOLDER_SPOOL "spool"
 #define RUN_FOLDER_WORKERS "workers"
 

@@ -1,23 +1,33 @@
 #include "core/client/proposal.h"
 
 #include "core/base/file.h"
+#include "core/client/ask.h"
+#include "core/client/edits.h"
 #include "core/client/named_values.h"
 #include "lua/inspect.h"
 
-static bool load(const struct source_file *job, const struct text_list *overrides,
-                 const struct settings *settings, struct arena *arena, struct proposal *proposal,
-                 struct error *err) {
-    *proposal = (struct proposal){.version = {.note = "", .overrides = *overrides}};
-    LIST_PUSH_IN(arena, &proposal->version.files, *job);
-    return inspect_job(&proposal->version, settings, NULL, arena, &proposal->items, err);
+struct loading {
+    const struct source_file_list *files;
+    const struct settings *settings;
+    const struct slice *rehearsal;
+    struct arena *arena;
+};
+
+static bool load(const struct loading *loading, const struct text_list *overrides,
+                 struct proposal *proposal, struct error *err) {
+    *proposal = (struct proposal){
+        .version = {.note = "", .files = *loading->files, .overrides = *overrides}};
+    return inspect_job(&proposal->version, loading->settings, loading->rehearsal, loading->arena,
+                       &proposal->items, err);
 }
 
 bool proposal_draft_first(const char *job_path, const struct text_list *overrides,
                           const struct settings *settings, struct arena *arena,
                           struct proposal *proposal, struct error *err) {
     struct source_file job;
+    struct source_file_list files = {.items = &job, .count = 1};
     return inspect_read_job(job_path, settings->directory, arena, &job, err) &&
-           load(&job, overrides, settings, arena, proposal, err);
+           load(&(struct loading){&files, settings, NULL, arena}, overrides, proposal, err);
 }
 
 static struct slice name_of(const char *override) {
@@ -47,28 +57,63 @@ static struct text_list merge_overrides(const struct text_list *older,
     return merged;
 }
 
-bool proposal_draft_next(struct session *session, const struct revision *revision,
-                         struct proposal *proposal) {
-    const struct version *base = &revision->base;
-    const struct text_list *overrides = &revision->overrides;
-    const struct settings *settings = &revision->run.settings;
-    struct arena *arena = &session->arena;
-    struct error *err = &session->err;
-    struct source_file job;
-    if (!inspect_read_job(base->files.items[0].name, settings->directory, arena, &job, err)) {
-        return false;
-    }
-    struct text_list all = merge_overrides(&base->overrides, overrides, NULL, arena);
-    if (load(&job, &all, settings, arena, proposal, err)) return true;
+static bool load_over(const struct loading *loading, const struct text_list *older,
+                      const struct text_list *newer, struct proposal *proposal, struct error *err) {
+    struct arena *arena = loading->arena;
+    struct text_list all = merge_overrides(older, newer, NULL, arena);
+    if (load(loading, &all, proposal, err)) return true;
 
     /* The cause may be an override whose parameter is gone, which the user has no way to take back.
      * Only loading the job without it tells. */
     struct error ignored;
-    if (all.count == overrides->count) return false;
-    if (!load(&job, overrides, settings, arena, proposal, &ignored)) return false;
+    if (all.count == newer->count) return false;
+    if (!load(loading, newer, proposal, &ignored)) return false;
     struct named_value_list params = named_values_of(proposal->version.params, arena);
-    struct text_list known = merge_overrides(&base->overrides, overrides, &params, arena);
-    return known.count < all.count && load(&job, &known, settings, arena, proposal, err);
+    struct text_list known = merge_overrides(older, newer, &params, arena);
+    return known.count < all.count && load(loading, &known, proposal, err);
+}
+
+bool proposal_draft_from(struct session *session, const struct revision *revision,
+                         const struct source_file_list *files, struct proposal *proposal) {
+    struct loading loading = {files, &revision->run.settings, NULL, &session->arena};
+    struct slice journal;
+    if (revision->finished != FINISHED_REDO) {
+        if (!ask_journal(session, JOURNAL_NOT_KEPT, &journal)) return false;
+        loading.rehearsal = &journal;
+    }
+    return load_over(&loading, &revision->base.overrides, &revision->overrides, proposal,
+                     &session->err);
+}
+
+bool proposal_draft_next(struct session *session, const struct revision *revision,
+                         struct proposal *proposal) {
+    const struct version *base = &revision->base;
+    struct source_file_list files = {0};
+    LIST_EACH (old, &base->files) {
+        struct source_file file = *old;
+        if (file.is_edited && !revision->discards_edits) {
+            if (!edits_merge(session, base, &file)) return false;
+        } else if (*file.module) {
+            continue; /* Loading finds it again if it is still required. */
+        } else if (!inspect_read_job(old->name, revision->run.settings.directory, &session->arena,
+                                     &file, &session->err)) {
+            return false;
+        }
+        LIST_PUSH_IN(&session->arena, &files, file);
+    }
+    return proposal_draft_from(session, revision, &files, proposal);
+}
+
+bool proposal_draft_again(struct session *session, const struct revision *revision,
+                          const struct version *earlier, struct proposal *proposal) {
+    struct revision from_earlier = *revision;
+    from_earlier.base = *earlier;
+    if (!proposal_draft_from(session, &from_earlier, &earlier->files, proposal)) return false;
+    struct source_file_list *files = &proposal->version.files;
+    *files = (struct source_file_list){0};
+    LIST_EACH (file, &earlier->files) LIST_PUSH_IN(&session->arena, files, *file);
+    LIST_EACH (file, files) edits_revive(session, &revision->base, file);
+    return true;
 }
 
 struct version proposal_reread(const struct version *base, struct arena *arena) {

@@ -1,5 +1,4 @@
-/* Drafts versions from the working files. No run is touched: see ship.h for that. All that these
- * functions make belongs to `arena`. */
+/* Drafts versions. No run is touched: see ship.h for that. */
 #pragma once
 
 #include "core/client/revision.h"
@@ -15,10 +14,17 @@ bool proposal_draft_first(const char *job_path, const struct text_list *override
                           const struct settings *settings, struct arena *arena,
                           struct proposal *proposal, struct error *err);
 
-/* Reads the job and its modules again, into the session's arena. The overrides of the base hold
- * unless the revision's replace them or the job has lost their parameter. */
+/* Loads `files`, adding any modules that they require and lack, in the session's arena. Unless the
+ * work is to be redone, loading has no effects. The overrides of the base hold unless the
+ * revision's replace them or the job has lost their parameter. */
+bool proposal_draft_from(struct session *session, const struct revision *revision,
+                         const struct source_file_list *files, struct proposal *proposal);
+/* The same for the working files, with the base's edits merged into them; see edits.h. */
 bool proposal_draft_next(struct session *session, const struct revision *revision,
                          struct proposal *proposal);
+/* An earlier version with just its own files and parameters. */
+bool proposal_draft_again(struct session *session, const struct revision *revision,
+                          const struct version *earlier, struct proposal *proposal);
 
 /* `base` with its files as they now are, less those that cannot be read. Nothing is loaded, so this
  * can show an edit that does not compile, but must not be shipped. */

@@ -1,10 +1,12 @@
 #include "core/client/revision.h"
 
 #include "core/client/ask.h"
+#include "core/client/edits.h"
 
 bool revision_begin(struct session *session, struct revision *revision) {
     *revision = (struct revision){.finished = FINISHED_CHECK};
-    return ask_run(session, &revision->run) && ask_version(session, 0, &revision->base);
+    return ask_run(session, &revision->run) && ask_version(session, 0, &revision->base) &&
+           edits_forget_saved(session, &revision->base);
 }
 
 bool revision_begin_with(struct session *session, const struct arguments *arguments,
@@ -18,6 +20,19 @@ bool revision_begin_with(struct session *session, const struct arguments *argume
     revision->finished = finished;
     revision->discards_edits = arguments_has(arguments, OPTION_DISCARD_EDITS);
     return true;
+}
+
+bool revision_fetch_version(struct session *session, const struct revision *revision,
+                            const char *name, struct version *version) {
+    const char *digits = name + (*name == 'v');
+    unsigned long long number =
+        digits[strspn(digits, "0123456789")] ? 0 : strtoull(digits, NULL, 10);
+    if (number == 0 || number > revision->base.number) {
+        return error_set(&session->err,
+                         "this run has no version '%s'; 'darn versions%s' lists those it has", name,
+                         session_run_option(session));
+    }
+    return ask_version(session, (uint32_t)number, version);
 }
 
 bool revision_read_choice(const struct arguments *arguments, enum finished_work *finished,

@@ -24,6 +24,10 @@ bool revision_begin(struct session *session, struct revision *revision);
 bool revision_begin_with(struct session *session, const struct arguments *arguments,
                          struct revision *revision);
 
+/* Fetches the version that a user calls `name`, as in "2" or "v2". */
+bool revision_fetch_version(struct session *session, const struct revision *revision,
+                            const char *name, struct version *version);
+
 /* Reads --keep and --redo. */
 bool revision_read_choice(const struct arguments *arguments, enum finished_work *finished,
                           struct error *err);

@@ -1,12 +1,10 @@
 /* The commands that deal with what is parked, and with the code that parked it. */
-#include "core/base/json.h"
 #include "core/client/ask.h"
-#include "core/client/changes.h"
 #include "core/client/commands/commands.h"
 #include "core/client/console.h"
 #include "core/client/follow.h"
-#include "core/client/interrupt.h"
 #include "core/client/overview.h"
+#include "core/client/secrets.h"
 #include "core/client/ship.h"
 
 #include <inttypes.h>
@@ -14,32 +12,6 @@
 static enum exit_status follow_repair(struct session *session, const struct arguments *arguments) {
     return follow_run(session,
                       (struct follow_request){.detach = arguments_has(arguments, OPTION_DETACH)});
-}
-
-enum exit_status command_diff(struct session *session, const struct arguments *arguments) {
-    struct revision revision;
-    struct proposal proposal;
-    if (!revision_begin_with(session, arguments, &revision)) return session_complain(session);
-    struct version base = revision.base;
-    bool loads = proposal_draft_next(session, &revision, &proposal);
-    if (!loads && interrupt_is_requested()) return session_complain(session);
-    struct version working = loads ? proposal.version : proposal_reread(&base, &session->arena);
-
-    struct changes changes = changes_between(&base, &working, &session->arena);
-    if (session->wants_json) {
-        json_append_struct(&session->report, &changes_schema, &changes);
-        buffer_append_byte(&session->report, '\n');
-    } else {
-        changes_append_diff(&session->report, &changes);
-    }
-    if (!session_print(session)) return session_complain(session);
-    if (!loads) {
-        console_say("darn: a patch would be refused: %s", session->err.message);
-    } else if (changes_are_none(&changes)) {
-        session_remark(session, arena_format(&session->arena, "nothing has changed since v%" PRIu32,
-                                             base.number));
-    }
-    return EXIT_DONE;
 }
 
 static enum exit_status report_patched(struct session *session) {
@@ -53,25 +25,63 @@ static enum exit_status report_patched(struct session *session) {
     return session_conclude(session);
 }
 
+static bool starts_work(const struct arguments *arguments) {
+    return arguments_has(arguments, OPTION_RETRY) || arguments_has(arguments, OPTION_REDO);
+}
+
+static bool begin_change(struct session *session, const struct arguments *arguments,
+                         struct revision *revision) {
+    if (!starts_work(arguments) && arguments_has(arguments, OPTION_DETACH)) {
+        return error_set(&session->err,
+                         "--detach needs --retry or --redo; a %s alone starts no work",
+                         arguments->command->name);
+    }
+    return revision_begin_with(session, arguments, revision);
+}
+
+static enum exit_status end_change(struct session *session, const struct arguments *arguments) {
+    return starts_work(arguments) ? follow_repair(session, arguments) : report_patched(session);
+}
+
 enum exit_status command_patch(struct session *session, const struct arguments *arguments) {
     struct revision revision;
     struct proposal proposal;
-    struct shipment shipment = {
-        .revision = &revision,
-        .proposal = &proposal,
-        .retry = arguments_has(arguments, OPTION_RETRY),
-    };
-    bool starts_work = shipment.retry || arguments_has(arguments, OPTION_REDO);
-    if (!starts_work && arguments_has(arguments, OPTION_DETACH)) {
-        error_format(&session->err,
-                     "--detach needs --retry or --redo; a patch alone starts no work");
-        return session_complain(session);
-    }
-    if (!revision_begin_with(session, arguments, &revision) ||
+    struct shipment shipment = {&revision, &proposal,
+                                .retry = arguments_has(arguments, OPTION_RETRY)};
+    if (!begin_change(session, arguments, &revision) ||
         !proposal_draft_next(session, &revision, &proposal) || !ship_version(session, &shipment)) {
         return session_complain(session);
     }
-    return starts_work ? follow_repair(session, arguments) : report_patched(session);
+    return end_change(session, arguments);
+}
+
+static void remark_on_undone_edits(struct session *session, const struct version *left,
+                                   const struct version *restored) {
+    LIST_EACH (file, &left->files) {
+        const struct source_file *now = version_module(restored, file->module);
+        if (!file->is_edited || (now && slice_equal(now->text, file->text))) continue;
+        session_remark(session,
+                       arena_format(&session->arena,
+                                    "this undoes an unsaved edit to %s; 'darn rollback %" PRIu32
+                                    "%s' brings it back",
+                                    file->name, left->number, session_run_option(session)));
+    }
+}
+
+enum exit_status command_rollback(struct session *session, const struct arguments *arguments) {
+    struct revision revision;
+    struct version earlier;
+    struct proposal proposal;
+    if (!begin_change(session, arguments, &revision) ||
+        !revision_fetch_version(session, &revision, arguments->operands.items[0], &earlier) ||
+        !proposal_draft_again(session, &revision, &earlier, &proposal)) {
+        return session_complain(session);
+    }
+    const char *note = arena_format(&session->arena, "rolled back to v%" PRIu32, earlier.number);
+    struct shipment shipment = {&revision, &proposal, note, arguments_has(arguments, OPTION_RETRY)};
+    if (!ship_version(session, &shipment)) return session_complain(session);
+    remark_on_undone_edits(session, &revision.base, &earlier);
+    return end_change(session, arguments);
 }
 
 static bool read_retry(const struct arguments *arguments, struct retry_request *request,
@@ -85,7 +95,7 @@ static bool read_retry(const struct arguments *arguments, struct retry_request *
 
 enum exit_status command_retry(struct session *session, const struct arguments *arguments) {
     struct retry_request request;
-    if (!read_retry(arguments, &request, &session->err) ||
+    if (!read_retry(arguments, &request, &session->err) || !secrets_offer(session, NULL) ||
         !ask_to(session, MESSAGE_RETRY, &request)) {
         return session_complain(session);
     }

@@ -12,7 +12,7 @@
 
 enum { EVENT_LIMIT = 10 };
 
-static struct short_text local_time(uint64_t wall_ms) {
+struct short_text status_local_time(uint64_t wall_ms) {
     struct short_text result = {""};
     time_t seconds = (time_t)(wall_ms / 1000);
     struct tm parts;
@@ -40,7 +40,7 @@ static struct grid *add_label(struct grid *grid, const char *label) {
 static void append_facts(struct buffer *out, const struct run_status *status, uint64_t now_ms) {
     struct grid grid = {0};
     grid_add(add_label(&grid, "job"), "%s, v%" PRIu32, status->job, status->version);
-    grid_add(add_label(&grid, "started"), "%s, %s ago", local_time(status->started_ms).text,
+    grid_add(add_label(&grid, "started"), "%s, %s ago", status_local_time(status->started_ms).text,
              time_between(status->started_ms, now_ms).text);
     if (state_is_final(status) && status->ended_ms) {
         grid_add(add_label(&grid, "took"), "%s",
@@ -130,7 +130,7 @@ void status_append_runs(struct buffer *out, const struct run_status_list *runs) 
     LIST_EACH (run, runs) {
         bool has_ended = state_is_final(run) && run->ended_ms;
         grid_add(add_label(&grid, run->id), "%s", run->state);
-        grid_add(&grid, "%s", local_time(run->started_ms).text);
+        grid_add(&grid, "%s", status_local_time(run->started_ms).text);
         grid_add(&grid, "%s", has_ended ? time_between(run->started_ms, run->ended_ms).text : "");
         grid_add(&grid, "%s", run->job);
     }

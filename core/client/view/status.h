@@ -1,8 +1,12 @@
 #pragma once
 
+#include "core/base/text.h"
 #include "core/client/view/scene.h"
 
 DEFINE_LIST(run_status_list, struct run_status);
+
+/* As in "2018-03-02 14:05:00"; "" for 0. */
+struct short_text status_local_time(uint64_t wall_ms);
 
 /* `now_ms` is the wall clock. */
 void status_append(struct buffer *out, const struct scene *scene, uint64_t now_ms);
