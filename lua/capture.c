@@ -221,8 +221,8 @@ static uint64_t find_cause(lua_State *L, lua_State *thread, int level) {
  * names the last line that it did note, and may put the message where a local was. */
 static bool is_approximate(const struct host *host, const struct failure *failure) {
     if (LUA_VERSION_RELEASE_NUM >= 50406 || host->hook.line_mask || !failure->cause) return false;
-    return strstr(failure->message.data, "attempt to perform 'n//0'") ||
-           strstr(failure->message.data, "attempt to perform 'n%%0'");
+    return strstr(failure->message.data, "attempt to divide by zero") ||
+           strstr(failure->message.data, "attempt to perform 'n%0'");
 }
 
 /* Whether the error on top of `L`, which `thread` raised, is or quotes the one that ended a

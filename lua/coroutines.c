@@ -44,47 +44,61 @@ static bool unwinds_on_error(lua_State *L) {
     return is_wrapped;
 }
 
-/* Its upvalues are a coroutine and the error that ended it. */
+/* Raises the error on top. Text gets the position at `where` before it. */
+static int raise_from(lua_State *L, int where) {
+    if (lua_type(L, -1) == LUA_TSTRING) {
+        lua_pushvalue(L, where);
+        lua_insert(L, -2);
+        lua_concat(L, 2);
+    }
+    return lua_error(L);
+}
+
+enum { THREAD_UPVALUE = 1, WHERE_UPVALUE, ERROR_UPVALUE };
+
 static int close_failed(lua_State *L) {
     lua_settop(L, 0);
-    lua_pushvalue(L, lua_upvalueindex(1));
-    int count = coroutines_close(L);
-    return count == 1 || lua_rawequal(L, -1, lua_upvalueindex(2)) ? 0 : lua_error(L);
+    lua_pushvalue(L, lua_upvalueindex(THREAD_UPVALUE));
+    if (coroutines_close(L) == 1 || lua_rawequal(L, -1, lua_upvalueindex(ERROR_UPVALUE))) return 0;
+    return raise_from(L, lua_upvalueindex(WHERE_UPVALUE));
 }
 
 /* Closes the coroutine, argument 1, only once its error, on top, has met a handler, which can then
  * still read its variables. [-0, +2, m] */
-static void close_after_handler(lua_State *L) {
+static void close_after_handler(lua_State *L, int where) {
+    int error = lua_gettop(L);
     lua_newtable(L);
     lua_createtable(L, 0, 1);
     lua_pushvalue(L, 1);
-    lua_pushvalue(L, -4);
-    lua_pushcclosure(L, close_failed, 2);
+    lua_pushvalue(L, where);
+    lua_pushvalue(L, error);
+    lua_pushcclosure(L, close_failed, ERROR_UPVALUE);
     lua_setfield(L, -2, "__close");
     lua_setmetatable(L, -2);
     lua_toclose(L, -1);
-    lua_pushvalue(L, -2);
+    lua_pushvalue(L, error);
+}
+
+/* For the coroutine that is argument 1, whose error is on top. */
+static int pass_error_on(lua_State *L) {
+    lua_State *thread = lua_tothread(L, 1);
+    int status = lua_status(thread);
+    luaL_where(L, 1);
+    lua_insert(L, -2);
+    int where = lua_absindex(L, -2);
+    if (status == LUA_ERRRUN && unwinds_on_error(L)) {
+        close_after_handler(L, where);
+    } else if (has_failed(thread)) {
+        coroutines_close(L);
+    }
+    return status == LUA_ERRMEM ? lua_error(L) : raise_from(L, where);
 }
 
 static int resume_wrapped(lua_State *L) {
     lua_pushvalue(L, lua_upvalueindex(1));
     lua_insert(L, 1);
     int count = coroutines_resume(L);
-    if (lua_toboolean(L, -count)) return count - 1;
-    int status = lua_status(lua_tothread(L, 1));
-    if (has_failed(lua_tothread(L, 1))) {
-        if (status == LUA_ERRRUN && unwinds_on_error(L)) {
-            close_after_handler(L);
-        } else {
-            coroutines_close(L);
-        }
-    }
-    if (status != LUA_ERRMEM && lua_type(L, -1) == LUA_TSTRING) {
-        luaL_where(L, 1);
-        lua_insert(L, -2);
-        lua_concat(L, 2);
-    }
-    return lua_error(L);
+    return lua_toboolean(L, -count) ? count - 1 : pass_error_on(L);
 }
 
 int coroutines_wrap(lua_State *L) {

@@ -124,13 +124,23 @@ static int push_varargs(lua_State *L, const struct live_frame *frame) {
     return count;
 }
 
+/* To Lua, every name that the chunk does not declare is a global. */
+static int handle_error(lua_State *L) {
+    lua_Debug frame;
+    if (lua_type(L, 1) == LUA_TSTRING && lua_getstack(L, 1, &frame) &&
+        lua_getinfo(L, "S", &frame) && *frame.source == '=' && *frame.what != 'C') {
+        luaL_gsub(L, lua_tostring(L, 1), "(global '", "(variable '");
+    }
+    return capture_handler(L);
+}
+
 void scope_call(lua_State *L, struct live_frame *frame) {
     struct observation *observation = &host_of(L)->observation;
     int chunk = lua_gettop(L);
     lua_getupvalue(L, chunk, 1);
     const void *environment = lua_topointer(L, -1);
     lua_pop(L, 1);
-    lua_pushcfunction(L, capture_handler);
+    lua_pushcfunction(L, handle_error);
     lua_insert(L, chunk);
     int count = push_varargs(L, frame);
     observation->scope_environment = environment;

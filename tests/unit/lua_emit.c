@@ -123,3 +123,13 @@ Test(lua_emit, records_may_be_integers_or_packed_values) {
     expect_text(rig_run(), "{\"a\":[1,2.5]};\"s\";null;\"xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx\";-300;"
                            "-9223372036854775808;");
 }
+
+Test(lua_emit, a_pair_beyond_the_limit_fails_its_record) {
+    rig_start("local half = ('x'):rep(33 << 20)\n"
+              "local ways = {{half, half}, {{half}, half}, {{half, half}}, {{half, half}, 1}}\n"
+              "function job.map(line, emit) if line == 'fine' then return emit(1) end\n"
+              "  if line == 'fields' then return darn.emit_fields(half, half) end\n"
+              "  emit(table.unpack(ways[tonumber(line)])) end");
+    expect_text(rig_map("1|2|3|4|fields|fine"), "1;");
+    for (size_t i = 0; i < 5; i++) expect_words(rig_message(i), "64 MB");
+}

@@ -1,6 +1,8 @@
 #include "core/base/memory.h"
 #include "tests/unit/lua_rig.h"
 
+#include <unistd.h>
+
 RIG_SUITE(lua_inspect);
 
 #define MAP " function job.map() end "
@@ -165,4 +167,28 @@ Test(lua_inspect, parameters_can_be_read_while_the_job_loads) {
                  "job.lua:1: darn.params.n is read before the job declares it");
     expect_text(rig_inspect("local _ = darn.params.n job.params = {n = 5} job.mop = print"),
                 "job.lua: unknown job field 'mop'; did you mean 'map'?");
+}
+
+Test(lua_inspect, loading_sees_the_masters_environment_and_this_processs_secrets) {
+    LIST_PUSH_IN(&rig.arena, &rig.settings.environment,
+                 (struct environment_entry){"master", "DARN_TEST_NAME", "DARN_TEST_KEY", false});
+    setenv("DARN_TEST_KEY", "hunter2", true);
+    expect_text(rig_inspect("error('got ' .. darn.secret(os.getenv('DARN_TEST_NAME')))"),
+                "job.lua:1: got <secret DARN_TEST_KEY>");
+    cr_assert_null(getenv("DARN_TEST_NAME"));
+}
+
+Test(lua_inspect, a_rehearsal_writes_nothing_and_runs_no_command) {
+    struct error err;
+    cr_assert_null(rig_inspect("job.params = {n = 1} function job.map() end\n"
+                               "if os.getenv('DARN_TEST_AGAIN') then\n"
+                               "  io.open('log', 'a'):close() os.execute('touch ran') end"));
+    setenv("DARN_TEST_AGAIN", "yes", true);
+    cr_assert(inspect_job(&rig.version, &rig.settings, &(struct slice){0}, &rig.arena,
+                          &rig.listed_items, &err),
+              "%s", err.message);
+    cr_assert_eq(chdir(rig.settings.directory), 0);
+    cr_assert(access("log", F_OK) != 0 && access("ran", F_OK) != 0);
+    cr_assert(inspect_job(&rig.version, &rig.settings, NULL, &rig.arena, &rig.listed_items, &err));
+    cr_assert(access("log", F_OK) == 0 && access("ran", F_OK) == 0);
 }

@@ -102,3 +102,18 @@ Test(lua_library, sleep_takes_only_a_length_of_time) {
     expect_text(rig_do("for _, s in ipairs{0, 0.001, -1, 0/0} do emit((pcall(darn.sleep, s))) end"),
                 "true;true;false;false;");
 }
+
+Test(lua_library, a_missing_secret_says_how_to_give_it) {
+    rig_start("function job.map(name, emit) emit(#darn.secret(name)) end");
+    setenv("DARN_TEST_OTHER", "only inspection reads the environment", true);
+    LIST_PUSH_IN(&rig.arena, &rig.settings.secrets, (struct secret){"KEY", slice_of_text("abc")});
+    expect_text(rig_map("KEY|DARN_TEST_OTHER"), "3;");
+    expect_words(rig_message(0), "set DARN_TEST_OTHER or DARN_TEST_OTHER_FILE in the environment");
+    expect_words(rig_message(0), "--secret DARN_TEST_OTHER");
+}
+
+Test(lua_library, what_belongs_to_the_repl_says_so) {
+    rig_start("function job.map(code) load('local darn = ... ' .. code)(darn) end");
+    rig_map("darn.setenv('A', 'b')|darn.config.workers = 2|return darn.config.workers");
+    for (size_t i = 0; i < 3; i++) expect_words(rig_message(i), "belongs to the REPL");
+}

@@ -90,3 +90,14 @@ Test(lua_modules, c_modules_are_sought_in_the_libs) {
     scratch_write("lib/native.so", "");
     expect_words(rig_inspect("require('native')"), "error loading module 'native' from file");
 }
+
+Test(lua_modules, the_settings_paths_come_after_the_version_and_before_what_is_installed) {
+    scratch_write("own.lua", "return 'shipped'");
+    scratch_write("own.node", "return 'on the node'");
+    scratch_write("other.node", "return 'on the node'");
+    rig.settings.module_path = arena_format(&rig.arena, "%s/?.node", rig.settings.directory);
+    rig.settings.module_cpath = "/first/?.so";
+    expect_text(rig_do("emit(require('own'), (require('other')))\n"
+                       "emit(package.path:match('^[^;]*/(.-);'), package.cpath:match('^[^;]*'))"),
+                "shipped=\"on the node\";?.node=\"/first/?.so\";");
+}
