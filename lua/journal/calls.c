@@ -11,7 +11,7 @@ struct journal *journal_of(lua_State *L) {
 }
 
 bool journal_is_recording(const struct journal *journal) {
-    return journal->mode == MODE_RECORD;
+    return journal->mode == MODE_RECORD || journal->is_suspended;
 }
 
 static struct slice encode_masked(struct journal *journal, struct question question) {
@@ -33,15 +33,20 @@ static void measure_growth(struct journal *journal, size_t bytes_before) {
     journal->record_bytes += ledger->written.size - bytes_before;
 }
 
-void journal_keep_masked(struct journal *journal, const struct question *question,
+static void write_answer(struct journal *journal, const struct question *question,
                          const struct answer *answer) {
-    int saved_errno = errno;
     size_t bytes_before = journal->ledger.written.size;
     journal->answer.size = 0;
     answer_encode(answer, &journal->answer);
     ledger_write(&journal->ledger, encode_masked(journal, *question),
                  buffer_slice(&journal->answer), JOURNAL_LIMIT_BYTES);
     measure_growth(journal, bytes_before);
+}
+
+void journal_keep_masked(struct journal *journal, const struct question *question,
+                         const struct answer *answer) {
+    int saved_errno = errno;
+    if (journal->mode == MODE_RECORD) write_answer(journal, question, answer);
     arena_reset(&journal->arena);
     errno = saved_errno;
 }

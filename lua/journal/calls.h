@@ -21,7 +21,7 @@
 
 /* NULL in a state that has none. */
 struct journal *journal_of(lua_State *L);
-/* Otherwise the code is replayed or rehearsed, and must have no effects. */
+/* Whether calls are real. Otherwise the code is replayed or rehearsed, and must have no effects. */
 bool journal_is_recording(const struct journal *journal);
 
 /* Masks both, and preserves errno. */

@@ -40,6 +40,10 @@ struct journal *journal_rehearse(struct slice bytes, struct error *err) {
     return journal;
 }
 
+void journal_suspend(struct journal *journal, bool is_suspended) {
+    journal->is_suspended = is_suspended;
+}
+
 void journal_free(struct journal *journal) {
     if (!journal) return;
     if (journal->input) fclose(journal->input);

@@ -42,6 +42,10 @@ struct journal *journal_replay(struct slice bytes, struct journal_oracle *oracle
  * Secrets are real, and C modules load. */
 struct journal *journal_rehearse(struct slice bytes, struct error *err);
 
+/* While a rehearsal is suspended, calls are real and nothing is kept. A file that is open stays as
+ * real as it was. */
+void journal_suspend(struct journal *journal, bool is_suspended);
+
 /* After its host. */
 void journal_free(struct journal *journal);
 

@@ -23,8 +23,8 @@ struct shadow {
 /* The shadow starts as the original's first bytes, and has one user. */
 struct shadow *shadow_create(const char *original_path, uint64_t original_bytes,
                              uint64_t commands_before);
-struct shadow *shadow_share(struct shadow *shadow);
 /* Both of these take NULL too. */
+struct shadow *shadow_share(struct shadow *shadow);
 void shadow_release(struct shadow *shadow);
 
 void shadow_truncate(struct shadow *shadow);

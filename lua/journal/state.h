@@ -27,6 +27,7 @@ struct journal {
     struct journal_oracle *oracle;
     struct error oracle_error; /* Empty unless the last question failed to reach it. */
     bool allows_c_modules;
+    bool is_suspended;
     enum recollection recollection; /* How the last question was recalled. */
     struct effects effects;
     struct shadows shadows;
@@ -42,7 +43,7 @@ struct journal {
 void journal_keep_masked(struct journal *journal, const struct question *question,
                          const struct answer *answer);
 
-/* Replaces those of `functions` that the loaded module `library` has. Each gets the function that
+/* Replaces these functions of the loaded module `library`. Each gets the function that
  * it replaces as its upvalue. [-0, +0, m] */
 void journal_wrap(lua_State *L, const char *library, const luaL_Reg *functions);
 

@@ -105,7 +105,8 @@ static int get_cpu_time(lua_State *L) {
 
 static int skip_sleep(lua_State *L) {
     /* The stock function is left to refuse what is not a length of time. */
-    return lua_tonumber(L, 1) > 0 ? 0 : journal_run_stock(L);
+    bool is_skipped = lua_tonumber(L, 1) > 0 && !journal_is_recording(journal_of(L));
+    return is_skipped ? 0 : journal_run_stock(L);
 }
 
 void times_install(lua_State *L) {
