@@ -10,7 +10,6 @@ struct errand {
 /* What running code can change about the call that is under way. */
 struct standing {
     bool is_in_job_code, is_spoiled;
-    int interruption;
     enum doom doom;
     enum site site;
     enum emit_rule emit_rule;
@@ -30,7 +29,6 @@ static struct standing set_call_aside(struct host *host) {
     struct standing standing = {
         .is_in_job_code = host->hook.is_in_job_code,
         .is_spoiled = host->is_spoiled,
-        .interruption = host->hook.interruption,
         .doom = host->hook.doom,
         .site = host->site,
         .emit_rule = host->emit_rule,
@@ -39,24 +37,23 @@ static struct standing set_call_aside(struct host *host) {
     host->aside.is_running = true;
     host->aside.failure.size = 0;
     host->hook.doom = DOOM_NONE;
-    host->hook.interruption = 0;
+    host->aside.held_interruption = atomic_exchange(&host->hook.interruption, 0);
     host->hook.is_in_job_code = true;
     return standing;
 }
 
 static void take_call_up(struct host *host, const struct standing *standing) {
-    host->hook.is_in_job_code = false;
-    host->aside.interruption = host->hook.interruption;
-    host->aside.is_running = false;
-    bool has_driver_failed = host->hook.doom == DOOM_SILENT && !host->aside.interruption;
-    if (host->heap.pressure != HEAP_CALM) lua_gc(host->aside.thread, LUA_GCCOLLECT);
+    struct aside *aside = &host->aside;
+    if (host->heap.pressure != HEAP_CALM) lua_gc(aside->thread, LUA_GCCOLLECT);
+    host->hook.is_in_job_code = standing->is_in_job_code;
+    aside->interruption = atomic_exchange(&host->hook.interruption, aside->held_interruption);
+    aside->is_running = false;
+    bool has_driver_failed = host->hook.doom == DOOM_SILENT && !aside->interruption;
     heap_reclaim(&host->heap, standing->caps);
     if (!has_driver_failed) host->hook.doom = standing->doom;
     host->is_spoiled = standing->is_spoiled;
     host->site = standing->site;
     host->emit_rule = standing->emit_rule;
-    host->hook.interruption = standing->interruption;
-    host->hook.is_in_job_code = standing->is_in_job_code;
 }
 
 static int enter(lua_State *L) {

@@ -12,7 +12,9 @@ struct aside {
     lua_State *thread;
     bool is_running;
     struct buffer failure; /* Why the last run failed. Not masked. */
-    int interruption;      /* The enum interruption that came during the last run, or 0. */
+    /* Each is an enum interruption, or 0. */
+    int held_interruption; /* It was waiting when this run began, and is kept for the call. */
+    int interruption;      /* It came during the last run. */
 };
 
 /* [-0, +0, m] */

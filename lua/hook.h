@@ -5,6 +5,7 @@
 
 #include <lua.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 
 struct host;
@@ -19,11 +20,11 @@ enum doom {
     DOOM_SILENT, /* Abandoned, or the driver failed. */
 };
 
-/* The volatile fields are shared with signal handlers. */
+/* The volatile and atomic fields are shared with signal handlers. */
 struct hook {
     volatile sig_atomic_t is_in_job_code;
-    volatile sig_atomic_t interruption; /* An enum interruption, or 0. */
-    volatile sig_atomic_t line_mask;    /* LUA_MASKLINE while the observer needs it, or 0. */
+    atomic_int interruption;         /* An enum interruption, or 0. */
+    volatile sig_atomic_t line_mask; /* LUA_MASKLINE while the observer needs it, or 0. */
     enum doom doom;
     volatile sig_atomic_t depth;
     /* The main thread, then each coroutine that the one before resumed, up to `depth`. */

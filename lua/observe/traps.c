@@ -10,8 +10,10 @@
 
 /* One of a trap's expressions, on its way through aside_run(). */
 struct trial {
+    void (*body)(lua_State *L, struct trial *trial);
     struct trap *trap;
-    struct live_frame *frame;
+    struct live_frame frame;
+    bool has_frame;
     bool holds;
 };
 
@@ -47,50 +49,53 @@ void trap_test_record(lua_State *L, struct trap *trap) {
     lua_pop(L, 1);
 }
 
-/* Nobody waits at a prompt for this code, so an interruption was meant for the call. */
-static bool run_unattended(struct host *host, call_body *body, struct trial *trial) {
-    enum emit_rule emit_rule = host->emit_rule;
+static void enter_unattended(lua_State *L, void *context) {
+    struct host *host = host_of(L);
+    struct trial *trial = context;
     host->emit_rule = EMIT_NOTHING;
-    bool has_run = aside_run(host, body, trial);
-    host->emit_rule = emit_rule;
+    if (host->aside.held_interruption) host_interrupt(host, host->aside.held_interruption);
+    trial->body(L, trial);
+}
+
+static bool run_passing_interruption_on(struct host *host, call_body *body, void *context) {
+    bool has_run = aside_run(host, body, context);
     if (host->aside.interruption) host_interrupt(host, host->aside.interruption);
     return has_run;
 }
 
-static bool run_in_frame(struct host *host, call_body *body, struct trial *trial,
-                         struct frame_place place) {
-    struct live_frame frame;
-    trial->frame = live_frame_find(place, &frame) ? &frame : NULL;
-    bool has_run = run_unattended(host, body, trial);
-    trial->frame = NULL;
-    return has_run;
+/* Nobody waits at a prompt for this code, so an interruption ends both it and the call. */
+static bool run_unattended(struct host *host, struct trial *trial, struct frame_place place) {
+    trial->has_frame = live_frame_find(place, &trial->frame);
+    return run_passing_interruption_on(host, enter_unattended, trial);
 }
 
-static void try_condition(lua_State *L, void *context) {
-    struct trial *trial = context;
-    lua_rawgeti(L, LUA_REGISTRYINDEX, trial->trap->condition);
-    scope_call(L, trial->frame);
+/* [-0, +results, e] */
+static void call_in_frame(lua_State *L, struct trial *trial, int reference) {
+    lua_rawgeti(L, LUA_REGISTRYINDEX, reference);
+    scope_call(L, trial->has_frame ? &trial->frame : NULL);
+}
+
+static void try_condition(lua_State *L, struct trial *trial) {
+    call_in_frame(L, trial, trial->trap->condition);
     trial->holds = lua_toboolean(L, 1);
 }
 
 bool trap_condition_holds(struct host *host, struct trap *trap, struct frame_place place) {
     if (trap->condition == LUA_NOREF) return true;
-    struct trial trial = {.trap = trap};
-    if (run_in_frame(host, try_condition, &trial, place)) return trial.holds;
+    struct trial trial = {.body = try_condition, .trap = trap};
+    if (run_unattended(host, &trial, place)) return trial.holds;
     if (!host->aside.interruption) complain(host, trap, buffer_slice(&host->aside.failure));
     return false;
 }
 
-static void try_log(lua_State *L, void *context) {
-    struct trial *trial = context;
-    lua_rawgeti(L, LUA_REGISTRYINDEX, trial->trap->log);
-    scope_call(L, trial->frame);
+static void try_log(lua_State *L, struct trial *trial) {
+    call_in_frame(L, trial, trial->trap->log);
     show_push_all(L, 1, SHOW_LINE);
     write_line(host_of(L), trial->trap, "", stack_slice(L, -1));
 }
 
 void trap_write_log(struct host *host, struct trap *trap, struct frame_place place) {
-    if (run_in_frame(host, try_log, &(struct trial){.trap = trap}, place)) return;
+    if (run_unattended(host, &(struct trial){.body = try_log, .trap = trap}, place)) return;
     write_line(host, trap, "a log point failed: ", buffer_slice(&host->aside.failure));
 }
 
@@ -102,16 +107,18 @@ static int keep_expression(lua_State *L, const char *text, const char *label) {
     return luaL_ref(L, LUA_REGISTRYINDEX);
 }
 
-static void try_compiling(lua_State *L, void *context) {
-    const struct host *host = host_of(L);
-    struct trap *trap = ((struct trial *)context)->trap;
+static void compile(lua_State *L, void *context) {
+    struct trap *trap = context;
     trap->condition = keep_expression(L, trap->breakpoint.condition, EXPRESSION_CONDITION);
     trap->log = keep_expression(L, trap->breakpoint.log, EXPRESSION_LOG);
     if (!*trap->breakpoint.record_condition) return;
     expression_push_record_test(L, trap->breakpoint.record_condition);
     trap->record_test = luaL_ref(L, LUA_REGISTRYINDEX);
     trap->wants_call = false;
-    if (host->record && call_push_record(L, &host->current)) trap_test_record(L, trap);
+}
+
+static void try_current_record(lua_State *L, struct trial *trial) {
+    if (call_push_record(L, &host_of(L)->current)) trap_test_record(L, trial->trap);
 }
 
 static struct trap plain_trap(const struct breakpoint *breakpoint, struct arena *arena) {
@@ -150,9 +157,16 @@ static void carry_over(const struct traps *former, struct trap *trap) {
 static bool prepare(struct host *host, const struct traps *former, struct trap *trap) {
     if (!trap->breakpoint.is_in_code) move_to_code(host, trap);
     carry_over(former, trap);
-    if (run_unattended(host, try_compiling, &(struct trial){.trap = trap})) return true;
-    complain(host, trap, buffer_slice(&host->aside.failure));
-    return false;
+    while (!run_passing_interruption_on(host, compile, trap)) {
+        if (host->aside.interruption) continue;
+        complain(host, trap, buffer_slice(&host->aside.failure));
+        return false;
+    }
+    if (host->record && trap->record_test != LUA_NOREF) {
+        struct trial trial = {.body = try_current_record, .trap = trap};
+        run_unattended(host, &trial, (struct frame_place){0});
+    }
+    return true;
 }
 
 static void release_expressions(lua_State *L, const struct trap *trap) {

@@ -58,14 +58,10 @@ static void on_alarm(int number) {
     host_interrupt(rig.host, INTERRUPT_TIMEOUT);
 }
 
-static void set_alarm(suseconds_t every_us) {
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
-    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = every_us}, NULL);
-}
-
 static void start_alarm(void) {
     rig.on_emit = NULL;
-    set_alarm(2000);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 2000}, NULL);
 }
 
 static void misbehave(const struct stop *stop) {
@@ -149,11 +145,28 @@ Test(lua_probes, every_kind_of_halt_can_be_probed_and_stays_what_it_was) {
     }
 }
 
+static const char ENDLESS[] = "(function() while true do end end)()";
+
+static void interrupt_now(const struct stop *stop) {
+    (void)stop;
+    host_interrupt(rig.host, INTERRUPT_ABANDON);
+    expect_text(onlooker_evaluate(0, "line"), "\"x\"");
+}
+
+Test(lua_probes, a_waiting_interruption_spares_a_probe_and_ends_a_condition) {
+    onlooker_start("function job.map(line)\n line = 1 end");
+    onlooker_break((struct breakpoint){.line = 2});
+    onlooker_break((struct breakpoint){.line = 2, .condition = ENDLESS});
+    onlooker.on_stop = interrupt_now;
+    rig_map("x");
+    cr_assert_eq(rig.silent_failures, 1);
+}
+
 Test(lua_probes, a_timeout_inside_a_condition_is_the_records) {
-    static const char ENDLESS[] = "(function() while true do end end)()";
     onlooker_start("function job.map(line, emit) emit(1)\n line = 1 end");
     onlooker_break((struct breakpoint){.line = 2, .condition = ENDLESS});
     rig.on_emit = start_alarm;
     rig_map("x");
-    expect_words(rig_message(0), "job.lua:2: timed out");
+    cr_assert_eq(rig.halts.count, 1);
+    cr_assert_eq(rig.halts.items[0].kind, HALT_TIMEOUT);
 }
