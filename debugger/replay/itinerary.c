@@ -64,13 +64,9 @@ static bool share_state(const struct mark *a, const struct mark *b) {
            one->journal == other->journal;
 }
 
-/* Leaves the chosen mark, and those that the rest of its stretch will come to. */
-static void keep_one_stretch(struct mark_list *marks, bool prefers_paused) {
+/* Leaves the first mark, and those that the rest of its stretch will come to. */
+static void keep_one_stretch(struct mark_list *marks) {
     struct mark chosen = marks->items[0];
-    LIST_EACH (mark, marks) {
-        if (prefers_paused && *mark->incident.waits_on && !*chosen.incident.waits_on)
-            chosen = *mark;
-    }
     size_t kept = 0;
     LIST_EACH (mark, marks) {
         if (share_state(&chosen, mark) && compare_marks(&chosen, mark) <= 0) {
@@ -138,6 +134,23 @@ static void lay_legs(struct itinerary *itinerary, enum replay_scope scope, struc
     }
 }
 
+/* A breakpoint on a line stops before it, and one in the code stops within it. */
+static bool note_hits_in_code(struct mark_list *marks, struct remote *remote, struct arena *arena,
+                              struct error *err) {
+    const struct stack_frame_list *stack = &marks->items->incident.halt.stack;
+    struct breakpoints_reply reply;
+    if (!mark_is_hit(marks->items) || stack->count == 0) return true;
+    if (!remote_ask(remote, MESSAGE_GET_BREAKS, NULL, MESSAGE_BREAKS, arena, &reply, err)) {
+        return false;
+    }
+    LIST_EACH (breakpoint, &reply.breakpoints) {
+        if (!breakpoint->is_in_code || breakpoint->line != stack->items->line) continue;
+        if (strcmp(breakpoint->file, stack->items->file) != 0) continue;
+        LIST_EACH (mark, marks) mark->is_in_code = true;
+    }
+    return true;
+}
+
 static bool explain_absence(const struct itinerary *itinerary, const struct replay_plan *plan,
                             struct error *err) {
     if (itinerary->incident_total == 0) {
@@ -152,17 +165,17 @@ bool itinerary_fetch(struct itinerary *itinerary, struct remote *remote,
                      const struct replay_plan *plan, struct arena *arena, struct error *err) {
     *itinerary = (struct itinerary){0};
     struct mark_list *marks = &itinerary->marks;
-    struct incidents_request near = {plan->event, MAX(plan->record, 1) - 1, NEIGHBOUR_LIMIT};
+    struct incidents_request near = {plan->event, plan->record - 1, NEIGHBOUR_LIMIT};
     if (plan->scope == SCOPE_RECORD
             ? !fetch_marks(itinerary, remote, near, arena, err)
             : !fetch_all_marks(itinerary, remote, plan->event, arena, err)) {
         return false;
     }
     if (marks->count == 0) return explain_absence(itinerary, plan, err);
-    if (plan->scope == SCOPE_RECORD) keep_one_stretch(marks, plan->record == 0);
+    if (plan->scope == SCOPE_RECORD) keep_one_stretch(marks);
     qsort(marks->items, marks->count, sizeof *marks->items, compare_marks);
     lay_legs(itinerary, plan->scope, arena);
-    return true;
+    return note_hits_in_code(marks, remote, arena, err);
 }
 
 struct spot itinerary_target(const struct itinerary *itinerary) {

@@ -11,6 +11,7 @@ struct mark {
     bool has_record;
     struct parked_record record;
     bool is_corrected;
+    bool is_in_code; /* It is a hit of darn.breakpoint(). */
 };
 DEFINE_LIST(mark_list, struct mark);
 

@@ -17,9 +17,9 @@ enum { SCOPE_INCIDENT_LIMIT = 100000 };
 /* The engine calls these while it waits for job code. The text is the job's, and is not escaped. */
 struct replay_listener {
     void (*on_print)(struct replay_listener *listener, struct slice text);
-    /* What the code meant to do to the world, a line for each deed, and how many more there were.
-     */
-    void (*on_effects)(struct replay_listener *listener, struct slice deeds, uint64_t omitted);
+    /* The code has come to rest. `deeds` are what it meant to do to the world on the way, one to a
+     * line; `omitted` counts the rest of them. */
+    void (*on_rest)(struct replay_listener *listener, struct slice deeds, uint64_t omitted);
     /* Asked several times a second. True stops the code that is running. */
     bool (*wants_stop)(struct replay_listener *listener);
 };
@@ -28,8 +28,7 @@ struct replay_plan {
     const char *master_address;
     uint32_t event;
     enum replay_scope scope;
-    /* For SCOPE_RECORD, from 1. With 0 it is the first whose task is paused, or else the first. */
-    uint64_t record;
-    bool is_live; /* Reads that the journal lacks go to a node. */
+    uint64_t record; /* For SCOPE_RECORD, from 1. */
+    bool is_live;    /* Reads that the journal lacks go to a node. */
     struct replay_listener *listener;
 };

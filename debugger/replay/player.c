@@ -168,7 +168,7 @@ static void open_state(struct player *player, const struct leg *leg, bool begins
     const struct assignment *task = &player->reader.task;
     player->host = host_create(script->edited ? script->edited : &task->version, &task->settings,
                                heap_budget_bytes(&task->settings));
-    player->has_breakpoints = false;
+
     journal_attach(player->journal, player->host);
     host_observe(player->host, &player->observer);
     stopwatch_watch(player->host, task->settings.timeout_ms);

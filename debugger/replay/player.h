@@ -23,7 +23,8 @@ struct player {
     struct host *host;
     struct spot spot; /* Of the call under way, in scope or not. */
     struct cue cue;   /* Outside a record, it has no source. */
-    bool has_breakpoints;
+    bool may_have_breakpoints;
+    bool awaits_entry; /* The call is to stop at its first line, and has not. */
     bool is_stalled;
 
     int printing, silence; /* The two places where standard output and error can lead. */

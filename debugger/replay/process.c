@@ -129,8 +129,8 @@ static bool explain_death(int status, struct error *err) {
     return error_set(err, "the replay exited with status %d", WEXITSTATUS(status));
 }
 
-bool player_process_ask(struct player_process *process, const struct order *order,
-                        struct arena *arena, struct answer *answer, struct error *err) {
+static bool exchange(struct player_process *process, const struct order *order, struct arena *arena,
+                     struct answer *answer, struct error *err) {
     if (order && !script_send(process->channel, &order_schema, order, err)) {
         return explain_death(collect(process), err);
     }
@@ -142,8 +142,14 @@ bool player_process_ask(struct player_process *process, const struct order *orde
     if (!script_receive(process->channel, &answer_schema, arena, answer, err)) {
         return explain_death(collect(process), err);
     }
-    if (answer->deeds.size > 0) {
-        process->listener->on_effects(process->listener, answer->deeds, answer->omitted_deeds);
-    }
     return true;
+}
+
+bool player_process_ask(struct player_process *process, const struct order *order,
+                        struct arena *arena, struct answer *answer, struct error *err) {
+    bool is_answered = exchange(process, order, arena, answer, err);
+    if (!is_answered) *answer = (struct answer){0};
+    pass_on_prints(process);
+    process->listener->on_rest(process->listener, answer->deeds, answer->omitted_deeds);
+    return is_answered;
 }

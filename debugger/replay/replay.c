@@ -93,7 +93,7 @@ bool replay_reload(struct replay *replay, const struct version *edited, struct e
     arena_reset(&replay->edited_arena);
     schema_copy(&version_schema, edited, &replay->edited_arena, &replay->edited);
     replay->script.edited = &replay->edited;
-    return replay_begin(replay, err);
+    return true;
 }
 
 bool replay_move(struct replay *replay, enum move move, struct error *err) {

@@ -26,7 +26,7 @@ void replay_close(struct replay *replay);
 bool replay_begin(struct replay *replay, struct error *err);
 /* Their effects are real, and beyond the journal. It holds from the next replay_begin(). */
 void replay_allow_c_modules(struct replay *replay);
-/* Uses a copy of `edited` instead of the run's code, and begins again. */
+/* Uses a copy of `edited` instead of the run's code. replay_begin() must follow. */
 bool replay_reload(struct replay *replay, const struct version *edited, struct error *err);
 
 enum move {

@@ -44,6 +44,7 @@ struct replay_output slate_output(const struct slate *slate) {
     return (struct replay_output){
         .rows = {slate->rows, slate->row_bytes},
         .count = slate->row_count,
+        .is_cut_short = slate->is_full,
         .pending = {slate->rows + slate->row_bytes, slate->pending_bytes},
     };
 }

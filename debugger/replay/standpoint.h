@@ -54,7 +54,8 @@ struct replay_tally {
 
 /* What the records in scope have emitted, as rows of TSV. */
 struct replay_output {
-    struct slice rows;    /* Of the records that are done. Only the first are kept. */
-    uint64_t count;       /* Kept or not. */
+    struct slice rows; /* Of the records that are done. */
+    uint64_t count;
+    bool is_cut_short;    /* Later rows were only counted. */
     struct slice pending; /* Of the record under way; it takes them back if it halts. */
 };

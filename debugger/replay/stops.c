@@ -8,9 +8,6 @@
 
 enum { DEEDS_LIMIT_BYTES = 2000 };
 
-/* The id of the breakpoint that finds a hit again. Users' ids stay far below it. */
-static const uint32_t HIT_BREAKPOINT = UINT32_MAX;
-
 static bool is_seeking(const struct player *player) {
     return player->order.gait == GAIT_SEEK;
 }
@@ -71,11 +68,11 @@ _Noreturn void stops_conclude(struct player *player, struct standpoint standpoin
 
 /* Arming */
 
+/* The event's own breakpoint is set in the records that hit it, and must see every pass. */
 static bool awaits_hit(const struct player *player) {
     const struct mark *mark = player->cue.marks;
     return mark && mark_is_hit(mark) && mark->incident.halt.stack.count > 0 &&
-           (is_at_target(player) ||
-            (heeds_breakpoints(player) && !player->script->edited && !mark->is_corrected));
+           !player->cue.is_lead_in && !player->script->edited && !mark->is_corrected;
 }
 
 static void arm_breakpoints(struct player *player) {
@@ -84,12 +81,14 @@ static void arm_breakpoints(struct player *player) {
         LIST_EACH (breakpoint, &player->order.breakpoints) LIST_PUSH(&armed, *breakpoint);
     }
     if (awaits_hit(player)) {
-        const struct stack_frame *frame = player->cue.marks->incident.halt.stack.items;
-        LIST_PUSH(&armed, (struct breakpoint){HIT_BREAKPOINT, frame->file, frame->line, "", "", "",
-                                              .hit_limit = 0});
+        const struct mark *mark = player->cue.marks;
+        const struct stack_frame *frame = mark->incident.halt.stack.items;
+        LIST_PUSH(&armed, (struct breakpoint){.file = frame->file,
+                                              .line = frame->line,
+                                              .is_in_code = mark->is_in_code});
     }
-    if (armed.count > 0 || player->has_breakpoints) host_set_breakpoints(player->host, &armed);
-    player->has_breakpoints = armed.count > 0;
+    if (armed.count > 0 || player->may_have_breakpoints) host_set_breakpoints(player->host, &armed);
+    player->may_have_breakpoints = armed.count > 0;
     LIST_FREE(&armed);
 }
 
@@ -100,18 +99,20 @@ static bool stops_at_halts(const struct player *player) {
     return is_seeking(player) ? is_at_target(player) : !player->cue.is_lead_in;
 }
 
+static bool expects_stall(const struct player *player) {
+    return is_at_target(player) && player->cue.marks->incident.halt.kind == HALT_TIMEOUT;
+}
+
 static void let_run(struct player *player) {
-    bool stalled_in_run =
-        is_at_target(player) && player->cue.marks->incident.halt.kind == HALT_TIMEOUT;
     player->observer.stops_at_halts = stops_at_halts(player);
     arm_breakpoints(player);
     hush(player, player->cue.is_lead_in || is_seeking(player));
-    stopwatch_set(stalled_in_run ? STOPWATCH_LOOKING : STOPWATCH_TIMING);
+    stopwatch_set(expects_stall(player) ? STOPWATCH_LOOKING : STOPWATCH_TIMING);
 }
 
 static bool stops_at_entry(const struct player *player) {
     enum gait gait = player->order.gait;
-    if (stopwatch_is_asked_to_stop()) return true;
+
     if (player->cue.is_lead_in) return false;
     if (gait == GAIT_ENTER) return true;
     if (gait == GAIT_NEXT_RECORD) return is_in_record(player);
@@ -119,9 +120,13 @@ static bool stops_at_entry(const struct player *player) {
 }
 
 void stops_begin_call(struct player *player) {
+    const struct mark *mark = player->cue.marks;
     player->is_stalled = false;
-    host_stop_at_entry(player->host, stops_at_entry(player));
+    player->awaits_entry = stops_at_entry(player);
+    host_stop_at_entry(player->host, player->awaits_entry);
+    host_track_lines(player->host, mark && halt_is_approximate(&mark->incident.halt));
     let_run(player);
+    if (stopwatch_is_asked_to_stop()) host_peek(player->host);
 }
 
 void stops_end_call(struct player *player, const struct halt *halt) {
@@ -143,7 +148,6 @@ static void answer_probe(struct player *player, const struct probe *probe, struc
     stopwatch_set(STOPWATCH_PROBING);
     host_probe(player->host, probe, arena, &answer.sight);
     stopwatch_set(STOPWATCH_IDLE);
-    stopwatch_forget_request();
     send_answer(player, answer);
 }
 
@@ -155,6 +159,7 @@ static void await_order_to_run(struct player *player) {
                             &err)) {
             _exit(0);
         }
+        stopwatch_forget_request();
         if (player->order.gait != GAIT_PROBE) return;
         answer_probe(player, &player->order.probe, &player->order_arena);
     }
@@ -175,7 +180,6 @@ static void report_stop(struct player *player, const struct stop *stop, enum sta
         standpoint.record = reader_describe(&player->reader, &player->cue, &arena);
     }
     player->slate->spot.site = stop->halt->site;
-    stopwatch_forget_request();
     send_answer(player, (struct answer){.standpoint = standpoint});
     arena_free(&arena);
 }
@@ -187,6 +191,7 @@ static enum resumption stand(struct player *player, const struct stop *stop, enu
     hush(player, false);
     player->is_stalled |= standing == AT_STALL;
     await_order_to_run(player);
+    player->awaits_entry = false;
     host_stop_at_entry(player->host, false);
     let_run(player);
     switch (player->order.gait) {
@@ -199,7 +204,8 @@ static enum resumption stand(struct player *player, const struct stop *stop, enu
 }
 
 static const struct mark *find_hit(const struct player *player, const struct stop *stop) {
-    if (!awaits_hit(player)) return NULL;
+    if (!awaits_hit(player) || stop->breakpoint->id != 0) return NULL;
+    if (stop->breakpoint->is_in_code != player->cue.marks->is_in_code) return NULL;
     for (const struct mark *mark = player->cue.marks; mark != player->cue.marks_end; mark++) {
         if (mark->incident.pass == stop->pass &&
             mark->incident.halt.signature == stop->halt->signature) {
@@ -210,17 +216,33 @@ static const struct mark *find_hit(const struct player *player, const struct sto
     return NULL;
 }
 
+/* A breakpoint takes the place of a step that ends on its line, so a step never passes one. */
 static enum resumption consider_breakpoint(struct player *player, const struct stop *stop) {
-    const struct mark *hit = find_hit(player, stop);
-    if (hit) return stand(player, stop, AT_HIT, hit);
-    if (!heeds_breakpoints(player) || stop->breakpoint->id == HIT_BREAKPOINT) return RESUME_RUNNING;
-    return stand(player, stop, AT_BREAKPOINT, player->cue.marks);
+    const struct breakpoint *breakpoint = stop->breakpoint;
+    const struct mark *mark = player->cue.marks, *hit = find_hit(player, stop);
+    enum gait gait = player->order.gait;
+    /* The host has added it with a limit on its hits, which setting the list again lifts. */
+    player->may_have_breakpoints |= breakpoint->is_in_code;
+    if (hit && (heeds_breakpoints(player) || player->awaits_entry || is_at_target(player))) {
+        return stand(player, stop, AT_HIT, hit);
+    }
+    if (player->awaits_entry) return stand(player, stop, AT_STEP, mark);
+    bool is_events_own = breakpoint->id == 0 && !breakpoint->is_in_code;
+    if (!heeds_breakpoints(player) || (is_events_own && gait == GAIT_CONTINUE)) {
+        return RESUME_RUNNING;
+    }
+    return stand(player, stop, is_events_own ? AT_STEP : AT_BREAKPOINT, mark);
+}
+
+static enum resumption consider_peek(struct player *player, const struct stop *stop) {
+    if (stopwatch_is_asked_to_stop()) return stand(player, stop, AT_INTERRUPT, player->cue.marks);
+    if (expects_stall(player)) return stand(player, stop, AT_STALL, player->cue.marks);
+    return RESUME_RUNNING; /* The request has been met by another stop. */
 }
 
 /* Loading and setup() are one call to the player, so entering the second means passing the first.
  */
 static enum resumption consider_step(struct player *player, const struct stop *stop) {
-    if (stopwatch_is_asked_to_stop()) return stand(player, stop, AT_INTERRUPT, player->cue.marks);
     if (player->order.gait == GAIT_ENTER && stop->halt->site == SITE_LOAD &&
         player->script->spot.site == SITE_SETUP) {
         host_stop_at_entry(player->host, true);
@@ -235,9 +257,7 @@ enum resumption stops_consider(struct observer *observer, const struct stop *sto
     case STOPPED_AT_BREAKPOINT: return consider_breakpoint(player, stop);
     case STOPPED_AFTER_STEP: return consider_step(player, stop);
     case STOPPED_AT_HALT: return stand(player, stop, AT_HALT, player->cue.marks);
-    case STOPPED_TO_PEEK:
-        return stand(player, stop, stopwatch_is_asked_to_stop() ? AT_INTERRUPT : AT_STALL,
-                     player->cue.marks);
+    case STOPPED_TO_PEEK: return consider_peek(player, stop);
     case STOPPED_AT_LOG_POINT: break;
     }
     return RESUME_RUNNING;

@@ -1,6 +1,7 @@
 #include "debugger/replay/verdict.h"
 
 #include "core/base/text.h"
+#include "lua/observer.h"
 
 enum { VALUE_EXCERPT_BYTES = 60 };
 
@@ -54,6 +55,7 @@ static const char *find_difference(const struct standpoint *standpoint, const st
     if (kind != recorded->kind || replayed->site != recorded->site) {
         return "the replay halts in another way than the run did";
     }
+    if (halt_is_approximate(recorded) || halt_is_approximate(replayed)) return NULL;
     if (!stacks_agree(recorded, replayed)) return "the replay stops in another place than the run";
     if (is_by_chance(recorded)) return NULL;
     const char *variable = compare_variables(&recorded->variables, &replayed->variables, arena);
@@ -64,6 +66,7 @@ static const char *find_difference(const struct standpoint *standpoint, const st
 static const char *describe_match(const struct halt *recorded) {
     if (recorded->kind == HALT_TIMEOUT) return "still running in the same function as in the run";
     if (recorded->kind == HALT_MEMORY) return "out of memory in the same function as in the run";
+    if (halt_is_approximate(recorded)) return "same error as in the run, which lost its line";
     if (recorded->variables.count > 0) return "same stack and variables as in the run";
     return "same stack and message as in the run, which kept no variables for it";
 }
