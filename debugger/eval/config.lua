@@ -1,5 +1,4 @@
 -- darn.config and darn.setenv: the run's settings, which the master stores and gives to every task.
-local layout = require("debugger.eval.layout")
 local native = require("debugger.eval.native")
 local present = require("debugger.eval.present")
 
@@ -110,7 +109,7 @@ local SETTINGS = {
   },
   memory = {
     field = "memory_bytes",
-    wanted = ('a size of at least %s, as in "512M"'):format(show_memory(native.limit.least_memory_bytes)),
+    wanted = ('a size of at least %dM, as in "512M"'):format(native.limit.least_memory_bytes >> 20),
     read = read_memory,
     show = show_memory,
   },
@@ -176,7 +175,7 @@ function M.set(name, value)
   local setting = setting_named(name)
   local stored = setting.read(value)
   if stored == nil then
-    present.refuse("darn.config.%s must be %s, not %s", name, setting.wanted, layout.show(value))
+    present.refuse("darn.config.%s must be %s, not %s", name, setting.wanted, native.show(value))
   end
   local slot = ({ number = "number", string = "text", table = "libs" })[type(stored)]
   configure({ setting = native.setting[name], [slot] = stored })

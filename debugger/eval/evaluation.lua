@@ -2,7 +2,6 @@
 local darn = require("darn")
 local globals = require("debugger.eval.globals")
 local job = require("debugger.eval.job")
-local layout = require("debugger.eval.layout")
 local native = require("debugger.eval.native")
 local params = require("debugger.eval.params")
 local paths = require("debugger.eval.paths")
@@ -14,6 +13,7 @@ require("debugger.eval.library")
 local M = {}
 
 local VALUES_LIMIT_BYTES = 16 << 20
+local STRING_LIMIT_BYTES = 1 << 20
 local FRAME_LIMIT = 10
 
 local evaluation = {} -- A `struct evaluation`.
@@ -40,6 +40,16 @@ local function compile(code)
   local is_no_statement = not code:find("^%s*[%a_]") or assert(statement_error):find("syntax error")
   local is_no_expression = assert(expression_error):find("<eof> expected")
   error(is_no_statement and not is_no_expression and expression_error or statement_error, 0)
+end
+
+---A string stands for itself, as with `print`; inside a table it is quoted.
+---@param value any
+---@return string
+local function show(value)
+  if type(value) ~= "string" then return native.show(value) end
+  local text = native.mask(value)
+  if #text <= STRING_LIMIT_BYTES then return text end
+  return ("%s... (%d bytes)"):format(text:sub(1, STRING_LIMIT_BYTES), #text)
 end
 
 ---The values as one list of plain data with secrets masked, if they can be one.
@@ -69,7 +79,7 @@ local function evaluate()
   local values = table.pack(compile(present.order.code)())
   local texts = {}
   for position = 1, values.n do
-    texts[position] = layout.show(values[position])
+    texts[position] = show(values[position])
   end
   local overrides = params.overrides()
   paths.update_settings()
@@ -81,7 +91,7 @@ end
 ---@param failure any
 ---@return string
 local function explain(failure)
-  local can_show, message = pcall(layout.show, failure)
+  local can_show, message = pcall(show, failure)
   local lines = { can_show and message or "an error whose value cannot be shown" }
   for level = 2, FRAME_LIMIT do
     local frame = debug.getinfo(level, "Sl")
@@ -105,7 +115,9 @@ function M.conclude()
   evaluation.memory = globals.conclude()
   if evaluation.failed then
     local is_sound, overrides = pcall(params.overrides)
-    if is_sound and #overrides > 0 then present.note("darn.params is unchanged, as the code failed") end
+    if is_sound and #overrides > 0 then
+      present.note("darn.params is unchanged, as the code failed")
+    end
   end
   evaluation.text = native.mask(evaluation.text)
   evaluation.notes = {}

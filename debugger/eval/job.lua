@@ -40,7 +40,9 @@ end
 
 local stock_require = _G.require
 function _G.require(name)
-  if package.loaded[name] == nil and is_own_module(name) then return rehearse(stock_require, name) end
+  if package.loaded[name] == nil and is_own_module(name) then
+    return rehearse(stock_require, name)
+  end
   return stock_require(name)
 end
 

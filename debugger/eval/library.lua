@@ -1,5 +1,4 @@
--- What the `darn` module has in the REPL beyond what it has in a job. lua/meta/darn.lua and
--- docs/repl.md describe it.
+-- What the `darn` module has in the REPL beyond what it has in a job. docs/repl.md describes it.
 local config = require("debugger.eval.config")
 local darn = require("darn")
 local globals = require("debugger.eval.globals")
@@ -23,6 +22,9 @@ M.config = setmetatable({}, {
   end,
   __pairs = function()
     return pairs(config.all())
+  end,
+  __tostring = function()
+    return native.show(config.all())
   end,
 })
 
@@ -117,7 +119,11 @@ function M.shell(command)
   if type(command) ~= "string" then present.refuse("darn.shell: the command must be a string") end
   local succeeded, manner, code = os.execute(command)
   if succeeded then return end
-  present.refuse("the command ended %s %s", manner == "signal" and "by signal" or "with status", code)
+  present.refuse(
+    "the command ended %s %s",
+    manner == "signal" and "by signal" or "with status",
+    code
+  )
 end
 
 ---@param path? string

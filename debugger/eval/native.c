@@ -4,6 +4,7 @@
 #include "core/base/memory.h"
 #include "debugger/eval/partition.h"
 #include "lua/job.h"
+#include "lua/show.h"
 #include "lua/trace.h"
 
 #include <fcntl.h>
@@ -107,6 +108,12 @@ static int mask_text(lua_State *L) {
     return 1;
 }
 
+static int show_page(lua_State *L) {
+    lua_settop(L, 1);
+    show_push_all(L, 1, SHOW_PAGE);
+    return 1;
+}
+
 static int run_job(lua_State *L) {
     job_run_file(L);
     return 1;
@@ -182,11 +189,17 @@ static void add_enums(lua_State *L) {
 
 void native_open(lua_State *L, struct native *native) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"ask", ask_master},           {"apply_variable", apply_variable},
-        {"partition", partition_read}, {"pack", pack_value},
-        {"unpack", unpack_value},      {"mask", mask_text},
-        {"run_job", run_job},          {"rehearse", rehearse},
-        {"source", give_source},       {NULL, NULL},
+        {"ask", ask_master},
+        {"apply_variable", apply_variable},
+        {"partition", partition_read},
+        {"pack", pack_value},
+        {"unpack", unpack_value},
+        {"mask", mask_text},
+        {"run_job", run_job},
+        {"rehearse", rehearse},
+        {"source", give_source},
+        {"show", show_page},
+        {NULL, NULL},
     };
     luaL_newlibtable(L, FUNCTIONS);
     lua_pushlightuserdata(L, native);

@@ -25,8 +25,8 @@ local function without(path, other)
   return table.concat(rest, ";")
 end
 
----Makes the paths what the settings ask for. One that the user has assigned to is left alone, unless
----`overwrites`.
+---Makes the paths what the settings ask for. One that the user has assigned to is left alone,
+---unless `overwrites`.
 ---@param overwrites boolean
 function M.follow_settings(overwrites)
   for field, path in pairs(PATHS) do

@@ -71,7 +71,8 @@ static enum exit_status evaluate(struct interpreter *interpreter, const char *co
 static enum exit_status run_lua(struct interpreter *interpreter, const char *code,
                                 const char *option) {
     enum exit_status status = evaluate(interpreter, code, option);
-    replace_text(&interpreter->refused, status == EXIT_REFUSED ? code : NULL);
+    if (status == EXIT_REFUSED) replace_text(&interpreter->refused, code);
+    if (status == EXIT_DONE && option) replace_text(&interpreter->refused, NULL);
     return status;
 }
 
@@ -128,7 +129,7 @@ static enum exit_status refuse(const char *reason) {
 }
 
 static enum exit_status try_again(struct interpreter *interpreter, const char *option) {
-    if (!interpreter->refused) return refuse("the last Lua entry was not a refused change");
+    if (!interpreter->refused) return refuse("no change has been refused");
     return run_lua(interpreter, interpreter->refused, option);
 }
 

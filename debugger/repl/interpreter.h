@@ -6,7 +6,7 @@
 struct interpreter {
     struct session *session;
     char *nodes;   /* Where Lua and shell commands run. */
-    char *refused; /* The last Lua entry, if it was refused; else NULL. */
+    char *refused; /* The last Lua entry to be refused, or NULL. */
     bool wants_to_quit;
 
     /* If not 0, standard output is reserved for the result of this run. */

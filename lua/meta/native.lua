@@ -1,7 +1,7 @@
 ---@meta debugger.eval.native
 
----What debugger/eval/native.c gives the Lua files beside it. Jobs do not have it. Each of its tables
----maps the names of a C enum to their numbers.
+---What debugger/eval/native.c gives the Lua files beside it. Jobs do not have it. Each of its
+---tables maps the names of a C enum to their numbers.
 ---@class darn.Native
 ---@field setting table<string, integer>
 ---@field log_level table<string, integer>
@@ -40,6 +40,11 @@ function native.unpack(packed) end
 ---@param text string
 ---@return string masked
 function native.mask(text) end
+
+---Spells out a value over a few screens at most, with secrets masked.
+---@param value any
+---@return string
+function native.show(value) end
 
 ---Runs the job's file, and returns what that does.
 ---@return any
