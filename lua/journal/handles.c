@@ -78,13 +78,10 @@ static struct shadow *prepare_shadow(struct journal *journal, const char *path, 
                                      uint64_t size) {
     struct shadow *shadow = shadows_find(&journal->shadows, path);
     if (!shadow || shadow->is_absent) {
-        shadow = shadow_create(path, shadow ? 0 : size, journal->commands);
+        shadow = shadow_create(path, shadow ? 0 : size, journal_progress(journal));
         shadows_put(&journal->shadows, path, shadow);
     }
-    if (flags & O_TRUNC) {
-        shadow_truncate(shadow);
-        shadow->commands_before = journal->commands;
-    }
+    if (flags & O_TRUNC) shadow_truncate(shadow, journal_progress(journal));
     return shadow;
 }
 
@@ -93,13 +90,14 @@ static FILE *open_replayed(struct journal *journal, const char *path, int flags)
     struct answer answer = {0};
     bool is_recorded = journal_recall(journal, &question, &answer), is_unknown = false;
     struct shadow *shadow = shadows_find(&journal->shadows, path);
-    if (shadow && is_recorded && shadow->commands_before != journal->commands) {
+    if (shadow && is_recorded && !shadow_is_current(shadow, journal_progress(journal))) {
         shadows_put(&journal->shadows, path, shadow = NULL);
     }
     if (!shadow && !is_recorded) answer = foresee(journal, path, flags, &is_unknown);
     if (shadow && shadow->is_absent && !(flags & O_CREAT)) answer.failure = ENOENT;
     if (shadow && !shadow->is_absent && answer.failure == ENOENT) {
-        answer.failure = is_recorded = 0;
+        answer.failure = 0;
+        is_recorded = false;
     }
     if (answer.failure) {
         errno = answer.failure;

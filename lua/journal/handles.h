@@ -32,8 +32,8 @@ FILE *recorded_file_open(struct journal *journal, const char *path, int flags, u
 struct replayed_opening {
     const char *path; /* NULL for a file with no name. */
     int flags;
-    bool is_recorded;      /* The recording opened it too, */
-    uint64_t size;         /* and found this size. Or else a node or this machine did. */
+    bool is_recorded;      /* The recording opened it too. */
+    uint64_t size;         /* Of the real file, as it was opened. */
     struct shadow *shadow; /* Shared. NULL only for a file that is read and was never written. */
 };
 

@@ -68,8 +68,8 @@ static int open_temporary(lua_State *L) {
     struct journal *journal = journal_of(L);
     if (journal_is_recording(journal)) return journal_run_stock(L);
     luaL_Stream *stream = handle_push(L, sizeof *stream);
-    struct replayed_opening opening = {.flags = O_RDWR,
-                                       .shadow = shadow_create("a temporary file", 0, 0)};
+    struct replayed_opening opening = {
+        .flags = O_RDWR, .shadow = shadow_create("a temporary file", 0, journal_progress(journal))};
     stream->f = replayed_file_open(journal, &opening);
     stream->closef = close_file;
     shadow_release(opening.shadow);

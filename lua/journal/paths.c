@@ -20,13 +20,14 @@ static int foresee(struct journal *journal, const struct question *question, con
     const struct shadow *shadow = shadows_find(&journal->shadows, path);
     struct answer answer;
     bool is_recorded = journal_recall(journal, question, &answer);
-    bool is_current = shadow && shadow->commands_before == journal->commands;
-    if (is_current && shadow->is_absent) return ENOENT;
+    bool is_trusted =
+        shadow && (!is_recorded || shadow_is_current(shadow, journal_progress(journal)));
+    if (is_trusted && shadow->is_absent) return ENOENT;
     return is_recorded ? answer.failure : 0;
 }
 
 static void mark_absent(struct journal *journal, const char *path) {
-    struct shadow *absence = shadow_create(path, 0, journal->commands);
+    struct shadow *absence = shadow_create(path, 0, journal_progress(journal));
     absence->is_absent = true;
     shadows_put(&journal->shadows, path, absence);
 }
@@ -47,13 +48,13 @@ static int remove_file(lua_State *L) {
 /* A use of the shadow for the file at `path`. NULL if nothing is known of that. */
 static struct shadow *take_shadow(struct journal *journal, const char *path) {
     struct shadow *shadow = shadows_find(&journal->shadows, path);
-    if (shadow && shadow->commands_before == journal->commands) return shadow_share(shadow);
+    if (shadow && !shadow->is_absent) return shadow_share(shadow);
     struct question question = {TOPIC_OPEN, slice_of_text(path), .detail = O_RDONLY};
     struct answer answer;
     /* A replay finds the file under its new name in the journal, if it was ever read there. */
     if (journal->mode != MODE_REHEARSE || !journal_consult(journal, &question, &answer))
         return NULL;
-    return answer.failure ? NULL : shadow_create(path, answer.number, journal->commands);
+    return answer.failure ? NULL : shadow_create(path, answer.number, journal_progress(journal));
 }
 
 static int rename_file(lua_State *L) {
@@ -90,7 +91,9 @@ static int name_temporary(lua_State *L) {
         lua_pushfstring(L, "/tmp/lua_replay%d", (int)++journal->invented_names);
     }
     const char *path = lua_tostring(L, -1);
-    shadows_put(&journal->shadows, path, shadow_create(path, 0, journal->commands));
+    struct shadow *shadow = shadow_create(path, 0, journal_progress(journal));
+    shadow->is_own = true;
+    shadows_put(&journal->shadows, path, shadow);
     return 1;
 }
 

@@ -30,7 +30,8 @@ static struct question question_about(const struct replayed_file *file, enum top
 static const struct shadow *trusted_shadow(const struct replayed_file *file) {
     const struct shadow *shadow = file->opening.shadow;
     if (!shadow || !file->opening.is_recorded) return shadow;
-    bool is_outdated = shadow->commands_before != file->journal->commands || shadow->is_unknown;
+    bool is_outdated =
+        !shadow_is_current(shadow, journal_progress(file->journal)) || shadow->is_unknown;
     return is_outdated && flags_read(file->opening.flags) ? NULL : shadow;
 }
 
@@ -102,23 +103,22 @@ static ssize_t read_file(void *cookie, char *bytes, size_t size) {
     return count;
 }
 
+static void note_write(const struct replayed_file *file, struct slice text) {
+    struct effects *effects = &file->journal->effects;
+    const char *path = file->opening.path;
+    uint64_t end = file->opening.shadow->size;
+    struct slice placed = file->position > end ? text : slice_at_most(text, end - file->position);
+    struct slice appended = slice_after(text, placed.size);
+    if (placed.size > 0) effects_note(effects, DEED_OVERWRITE, path, file->position, placed);
+    if (appended.size > 0) effects_note(effects, DEED_APPEND, path, 0, appended);
+}
+
 static ssize_t write_file(void *cookie, const char *bytes, size_t size) {
     struct replayed_file *file = cookie;
     struct shadow *shadow = file->opening.shadow;
-    if (file->opening.flags & O_APPEND) file->position = shadow->size;
     struct slice text = {bytes, size};
-    if (file->opening.path) {
-        struct effects *effects = &file->journal->effects;
-        size_t inside =
-            file->position > shadow->size ? size : clip(size, file->position, shadow->size);
-        if (inside > 0) {
-            effects_note(effects, DEED_OVERWRITE, file->opening.path, file->position,
-                         slice_at_most(text, inside));
-        }
-        if (inside < size) {
-            effects_note(effects, DEED_APPEND, file->opening.path, 0, slice_after(text, inside));
-        }
-    }
+    if (file->opening.flags & O_APPEND) file->position = shadow->size;
+    if (file->opening.path) note_write(file, text);
     shadow_write(shadow, file->position, text);
     file->position += size;
     return (ssize_t)size;

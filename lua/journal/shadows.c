@@ -8,10 +8,10 @@ struct patch {
 };
 
 struct shadow *shadow_create(const char *original_path, uint64_t original_bytes,
-                             uint64_t commands_before) {
+                             struct progress now) {
     struct shadow *shadow = memory_zeroed(1, sizeof *shadow);
     shadow->users = 1;
-    shadow->commands_before = commands_before;
+    shadow->birth = now;
     shadow->original_path = memory_copy_text(original_path);
     shadow->size = shadow->original_bytes = original_bytes;
     return shadow;
@@ -35,7 +35,14 @@ void shadow_release(struct shadow *shadow) {
     free(shadow);
 }
 
-void shadow_truncate(struct shadow *shadow) {
+bool shadow_is_current(const struct shadow *shadow, struct progress now) {
+    if (shadow->birth.commands != now.commands) return false;
+    return shadow->is_own || shadow->birth.moment == now.moment;
+}
+
+void shadow_truncate(struct shadow *shadow, struct progress now) {
+    shadow->birth = now;
+    shadow->is_own = true;
     drop_patches(shadow);
     shadow->size = shadow->original_bytes = 0;
     shadow->is_unknown = false;

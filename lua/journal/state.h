@@ -31,13 +31,17 @@ struct journal {
     enum recollection recollection; /* How the last question was recalled. */
     struct effects effects;
     struct shadows shadows;
-    uint64_t commands; /* How many times one has started or ended. */
+    uint64_t commands; /* As in `struct progress`. */
     unsigned invented_names;
 
     /* Scratch space. Keeping an answer empties the arena, and so does consulting. */
     struct arena arena;
     struct buffer question, answer;
 };
+
+static inline struct progress journal_progress(const struct journal *journal) {
+    return (struct progress){journal->ledger.moment, journal->commands};
+}
 
 /* journal_keep() for an answer whose text is masked already. */
 void journal_keep_masked(struct journal *journal, const struct question *question,

@@ -69,6 +69,19 @@ Test(journal_effects, changed_code_reads_back_its_own_writes) {
     expect_text(replay(""), "\"second old second A B nil tmp: No such file or directory 2\";");
 }
 
+static void append_as_another_worker(void) {
+    scratch_append("seen", "?");
+}
+
+Test(journal_effects, what_other_workers_append_between_records_is_replayed) {
+    use_map("spill('seen', line, 'a') show(slurp('seen'))");
+    rig.on_done = append_as_another_worker;
+    const char *output = record("a|b|c");
+    expect_text(output, "\"a\";\"a?b\";\"a?b?c\";");
+    expect_text(replay("a|b|c"), output);
+    expect_text(replay_from(2, "c"), "\"a?b?c\";");
+}
+
 Test(journal_effects, a_rehearsal_reads_this_machine_and_runs_nothing) {
     scratch_write("rates", "old");
     use_map("show(slurp('rates'), io.popen('echo known'):read('l'), os.execute('exit 1'))");

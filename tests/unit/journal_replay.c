@@ -56,7 +56,7 @@ Test(journal_replay, setup_and_teardown_have_their_own_answers) {
 
 Test(journal_replay, the_clock_the_environment_and_devices) {
     setenv("REGION", "Abruzzo", true);
-    use_map("show(os.time(), os.clock(), os.date('%s'), os.getenv('REGION'), os.getenv('UNSET'),"
+    use_map("show(os.time(), os.clock(), os.date(), os.getenv('REGION'), os.getenv('UNSET'),"
             "  io.open('/dev/urandom'):read(8):byte(1, -1))"
             "show(slurp('/proc/self/stat'), io.open('/dev/zero'):seek('set', 5))"
             "local name = os.tmpname() show(name, os.remove(name))");

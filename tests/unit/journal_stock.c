@@ -25,19 +25,28 @@ static void lay_out_files(void) {
     buffer_free(&text);
 }
 
+/* The outputs are long, so this shows them from just before they part. */
+static void expect_same_output(const char *actual, const char *expected) {
+    size_t same = 0;
+    while (actual[same] && actual[same] == expected[same]) same++;
+    size_t start = same > 60 ? same - 60 : 0;
+    cr_assert_eq(actual[same], expected[same], "expected <%.200s>, got <%.200s>", expected + start,
+                 actual + start);
+}
+
 static void expect_alike(const char *statements, const char *lines) {
     use_map(statements);
     lay_out_files();
     const char *stock = run_unjournalled(lines);
     cr_assert(*stock && rig.halts.count == 0, "%s", rig_message(0));
     lay_out_files();
-    expect_text(record(lines), stock);
+    expect_same_output(record(lines), stock);
     clear_files();
     start_replay();
     journal_allow_c_modules(journal_rig.journal);
     const char *replayed = rig_map(lines);
     cr_assert_eq(rig.halts.count, 0, "%s", rig_message(0));
-    expect_text(replayed, stock);
+    expect_same_output(replayed, stock);
     cr_assert_not(scratch_exists("d"));
 }
 
@@ -62,10 +71,11 @@ Test(journal_stock, failures_and_their_words) {
         "show(os.remove('d/none')) show(os.remove('d')) show(os.rename('d/none', 'd/y'))"
         "for _, mode in ipairs{'', 'x', 'rw', 'r+b+', 'b'} do show(pcall(io.open, 'd', mode)) end "
         "for _, f in ipairs{io.open, io.lines, io.input, io.output, io.popen, os.execute, dofile,"
-        "  os.getenv, os.remove, os.rename, os.time, os.date, loadfile, package.searchpath,"
+        "  os.getenv, os.remove, os.rename, os.time, os.date, loadfile,"
         "  package.loadlib, darn.sleep, darn.secret} do show(pcall(f, {})) end "
         "for _, f in ipairs{io.lines, io.input, io.output, dofile} do show(pcall(f, 'd/no/x')) end "
         "show(pcall(io.lines('d'))) show(pcall(io.popen, 'true', 'rw')) show(pcall(os.date, '%Q'))"
+        "show(pcall(package.searchpath, 'a'))"
         "show(pcall(darn.sleep, -1)) show(pcall(darn.secret, 'NO_SUCH'))"
         "show(pcall(function() local _ = io.lines('d/poem', 'x')() end))",
         "");
@@ -117,7 +127,8 @@ Test(journal_stock, commands) {
                  "p = io.popen('tr a-z A-Z > d/up', 'w') show(p:write(line)) show(p:close())"
                  "show(slurp('d/up')) io.popen('true') collectgarbage()"
                  "spill('d/list', 'b\\na\\n' .. line) os.execute('sort -o d/list d/list')"
-                 "show(slurp('d/list'))",
+                 "show(slurp('d/list')) spill('d/t', 'x') os.execute('echo y >> d/t')"
+                 "os.rename('d/t', 'd/u') show(slurp('d/u'))",
                  "one|two");
 }
 
