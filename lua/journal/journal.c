@@ -14,7 +14,7 @@ static struct journal *load(enum journal_mode mode, struct slice bytes, struct e
     static const struct secret_list NO_SECRETS;
     struct journal *journal = journal_record(&NO_SECRETS);
     journal->mode = mode;
-    if (!ledger_load(&journal->ledger, bytes, err)) {
+    if (!ledger_load_calls(&journal->ledger, bytes, err)) {
         journal_free(journal);
         return NULL;
     }
@@ -47,7 +47,7 @@ void journal_suspend(struct journal *journal, bool is_suspended) {
 void journal_free(struct journal *journal) {
     if (!journal) return;
     if (journal->input) fclose(journal->input);
-    ledger_free(&journal->ledger);
+    ledger_free_calls(&journal->ledger);
     LIST_FREE(&journal->c_modules);
     effects_free(&journal->effects);
     shadows_free(&journal->shadows);

@@ -20,7 +20,7 @@ struct history {
     DEFINE_LIST(change_list, struct change) changes; /* Loaded. */
 };
 
-void ledger_free(struct ledger *ledger) {
+void ledger_free_calls(struct ledger *ledger) {
     LIST_EACH (history, &ledger->histories) LIST_FREE(&history->changes);
     LIST_FREE(&ledger->histories);
     catalog_free(&ledger->questions);
@@ -91,7 +91,7 @@ static bool load_entry(struct ledger *ledger, struct slice *bytes, uint64_t *mom
     return true;
 }
 
-bool ledger_load(struct ledger *ledger, struct slice bytes, struct error *err) {
+bool ledger_load_calls(struct ledger *ledger, struct slice bytes, struct error *err) {
     uint64_t version, moment = 0;
     if (bytes.size == 0) return true;
     if (!varint_take(&bytes, &version) || version != FORMAT_VERSION) {

@@ -26,14 +26,14 @@ struct ledger {
     uint64_t written_moment;
 };
 
-void ledger_free(struct ledger *ledger);
+void ledger_free_calls(struct ledger *ledger);
 
 /* Once `limit_bytes` are written, new questions and changed answers are not kept. */
 void ledger_write(struct ledger *ledger, struct slice question, struct slice answer,
                   size_t limit_bytes);
 
 /* Fills an empty ledger from `bytes`, which are borrowed. */
-bool ledger_load(struct ledger *ledger, struct slice bytes, struct error *err);
+bool ledger_load_calls(struct ledger *ledger, struct slice bytes, struct error *err);
 
 enum recollection {
     RECALL_NONE,
