@@ -164,6 +164,7 @@ static const struct job_shape SHORT_RANGE = {.input = INPUT_RANGE, .item_count =
 static const struct job_shape LONG_RANGE = {.input = INPUT_RANGE, .item_count = 40};
 
 Test(session, unchanged_code_is_retried_without_a_new_version) {
+    reply(MESSAGE_RUN, &(struct run_description){0});
     reply_accepted();
     cr_assert(ship(SHORT_RANGE, LONG_RANGE, false));
     struct retry_request request;
@@ -172,6 +173,7 @@ Test(session, unchanged_code_is_retried_without_a_new_version) {
 }
 
 Test(session, redoing_another_range_ships_its_plan) {
+    reply(MESSAGE_RUN, &(struct run_description){0});
     reply_accepted();
     cr_assert(ship(SHORT_RANGE, LONG_RANGE, true));
     struct patch_request request;
