@@ -5,9 +5,9 @@
 #include "core/client/console.h"
 #include "core/client/interrupt.h"
 #include "debugger/repl/debug_private.h"
+#include "debugger/repl/entry.h"
 
 #include <ctype.h>
-#include <lauxlib.h>
 
 enum { PRINT_LINE_LIMIT_BYTES = 64 << 10, DEED_EXCERPT_BYTES = 200 };
 
@@ -140,13 +140,7 @@ static void complete(void *context, struct slice line, size_t word_bytes, struct
 
 static bool is_unfinished_lua(const char *text) {
     const char *operand;
-    if (debug_find_command(text, &operand)) return false;
-    lua_State *L = luaL_newstate();
-    bool is_unfinished = luaL_loadstring(L, lua_pushfstring(L, "return %s", text)) != LUA_OK &&
-                         luaL_loadstring(L, text) != LUA_OK &&
-                         strstr(lua_tostring(L, -1), "near <eof>") != NULL;
-    lua_close(L);
-    return is_unfinished;
+    return !debug_find_command(text, &operand) && entry_is_unfinished(text);
 }
 
 /* Lua goes on over as many lines as it needs. */

@@ -4,6 +4,7 @@
 #include "core/client/changes.h"
 #include "core/client/proposal.h"
 #include "debugger/repl/debug_private.h"
+#include "debugger/repl/entry.h"
 
 #include <inttypes.h>
 
@@ -29,19 +30,23 @@ bool debug_reload(struct debugger *debugger, const char *operand) {
 
 /* Runs one of darn's own commands on the session's run. One that sets the run to work and is not
  * refused leaves nothing here to debug. */
-static bool run_command(struct debugger *debugger, const struct text_list *words) {
+static bool run_command(struct debugger *debugger, const char *name, const char *rest) {
     struct session *session = debugger->session;
     struct arguments arguments;
-    if (!arguments_parse(words, &debugger->arena, &arguments, &session->err)) return false;
+    struct text_list words = {0};
+    if (!entry_split(arena_format(&debugger->arena, "%s %s", name, rest), &debugger->arena,
+                     &words)) {
+        return error_set(&session->err, "a quotation is not closed");
+    }
+    if (!arguments_parse(&words, &debugger->arena, &arguments, &session->err)) return false;
     if (arguments_has(&arguments, OPTION_RUN) || arguments_has(&arguments, OPTION_JSON) ||
         arguments_has(&arguments, OPTION_HELP)) {
         return error_set(&session->err, "commit takes --retry, --keep and --redo");
     }
     enum exit_status status = arguments.command->function(session, &arguments);
     session->has_failed = false;
-    if (strcmp(words->items[0], "diff") == 0) return true;
-    bool starts_work = strcmp(words->items[0], "retry") == 0 ||
-                       arguments_has(&arguments, OPTION_RETRY) ||
+    if (strcmp(name, "diff") == 0) return true;
+    bool starts_work = strcmp(name, "retry") == 0 || arguments_has(&arguments, OPTION_RETRY) ||
                        arguments_has(&arguments, OPTION_REDO);
     debugger->is_over = starts_work && status != EXIT_REFUSED;
     /* A script must be able to tell that its repair was not shipped. */
@@ -49,33 +54,18 @@ static bool run_command(struct debugger *debugger, const struct text_list *words
     return true;
 }
 
-static struct text_list words_of(struct debugger *debugger, const char *name, const char *rest) {
-    struct text_list words = {0};
-    LIST_PUSH_IN(&debugger->arena, &words, name);
-    while (*(rest += strspn(rest, " \t"))) {
-        struct slice word =
-            arena_copy(&debugger->arena, (struct slice){rest, strcspn(rest, " \t")});
-        LIST_PUSH_IN(&debugger->arena, &words, word.data);
-        rest += word.size;
-    }
-    return words;
-}
-
 bool debug_diff(struct debugger *debugger, const char *operand) {
-    struct text_list words = words_of(debugger, "diff", operand);
-    return run_command(debugger, &words);
+    return run_command(debugger, "diff", operand);
 }
 
 bool debug_commit(struct debugger *debugger, const char *operand) {
-    struct text_list words = words_of(debugger, "patch", operand);
-    return run_command(debugger, &words);
+    return run_command(debugger, "patch", operand);
 }
 
 bool debug_retry(struct debugger *debugger, const char *operand) {
     (void)operand;
-    const char *event = arena_format(&debugger->arena, "E%" PRIu32, debugger->plan.event);
-    struct text_list words = words_of(debugger, "retry", event);
-    return run_command(debugger, &words);
+    return run_command(debugger, "retry",
+                       arena_format(&debugger->arena, "E%" PRIu32, debugger->plan.event));
 }
 
 bool debug_save(struct debugger *debugger, const char *operand) {
