@@ -70,7 +70,7 @@ Test(patch_check, types_counts_failures_and_silent_records_all_count) {
     expect_in(refusal_of("emit(n, 1)", "emit(n .. '', 1)"), "item 2  2\n    v1   emit(2, 1)\n");
     expect_in(refusal_of("'even'", "'even', 2"), "darn.count(\"even\", 2)\n");
     expect_in(refusal_of("n % 2 == 0", "n % 2 == 0 or n == 7"), "on 1 of 19 sampled records\n");
-    expect_in(refusal_of("n < 20", "n < 19, '\\27'"), "new  fails: \\x1b\n");
+    expect_in(refusal_of("n < 20", "n < 19, '\\27'"), "new  fails: job.lua:2: \\x1b\n");
     expect_in(
         refusal_of("function job.map", "function job.setup() error('no') end function job.map"),
         "loading the job, and setup\n");

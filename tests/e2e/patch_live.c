@@ -44,11 +44,11 @@ Test(patch_live, a_patch_frees_a_stuck_record_on_every_worker_and_is_checked_aga
 Test(patch_live, a_patch_whose_base_is_stale_is_refused) {
     write_job("job.input = darn.range(1, 2) function job.map(n, emit) assert(n < 2) emit(n) end");
     darn(EXIT_HELD, "run job.lua -w 1");
-    /* Loading reads for real, so a pipe holds the patch between fetching its base and shipping. */
-    shell("mkfifo pipe");
-    edit_file("job.lua", "job.input", "io.open('pipe'):read('a') job.input");
-    struct background *patch = darn_start("patch --keep");
-    shell("exec 3>pipe; darn eval 'function job.setup() end' 3>&- 2>&1 && rm pipe && touch pipe");
+    /* A pipe in the job's place holds the patch between fetching its base and shipping. */
+    edit_file("job.lua", "assert(n < 2)", "");
+    shell("mv job.lua edited.lua && mkfifo job.lua");
+    struct background *patch = darn_start("patch");
+    shell("exec 3>job.lua; darn eval 'function job.setup() end' 3>&- && cat edited.lua >&3");
     expect_in(darn_finish(patch, EXIT_REFUSED).err, "the run went on to v2");
     expect_text(darn_json("versions", "map(.note)"), "[\"as submitted\",\"job.setup added\"]");
 }
