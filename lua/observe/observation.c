@@ -158,21 +158,16 @@ void observation_begin_call(lua_State *L, bool has_record) {
     struct host *host = host_of(L);
     struct observation *observation = &host->observation;
     bool has_changed = observation->stops_at_entry || is_stepping(observation);
-    if (has_changed) observation->step = (struct stepping){.kind = RESUME_STEP};
-    observation->stops_at_entry = false;
-
-    enum emit_rule emit_rule = host->emit_rule;
-    host->emit_rule = EMIT_NOTHING;
-    observation->is_busy = true;
-    LIST_EACH (trap, &observation->traps.list) {
-        if (trap->record_test == LUA_NOREF) continue;
-        bool wanted_last = trap->wants_call;
-        trap->wants_call = false;
-        if (has_record && !breakpoint_is_retired(&trap->breakpoint)) trap_test_record(L, trap);
-        has_changed |= trap->wants_call != wanted_last;
+    if (has_changed) {
+        observation->step = (struct stepping){.kind = RESUME_STEP};
+        observation->stops_at_entry = false;
     }
-    observation->is_busy = false;
-    host->emit_rule = emit_rule;
+    LIST_EACH (trap, &observation->traps.list) {
+        if (trap->record_test == LUA_NOREF || breakpoint_is_retired(&trap->breakpoint)) continue;
+        bool wants_call = has_record && trap_record_passes(L, trap);
+        has_changed |= trap->wants_call != wants_call;
+        trap->wants_call = wants_call;
+    }
     if (has_changed) reconsider(host);
 }
 

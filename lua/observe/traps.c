@@ -1,6 +1,7 @@
 #include "lua/observe/traps.h"
 
 #include "lua/call.h"
+#include "lua/observe/clue.h"
 #include "lua/observe/code_lines.h"
 #include "lua/observe/expression.h"
 #include "lua/observe/scope.h"
@@ -37,16 +38,30 @@ static void complain(const struct host *host, struct trap *trap, struct slice er
     write_line(host, trap, "a breakpoint's condition failed, so it counts as false: ", error);
 }
 
-void trap_test_record(lua_State *L, struct trap *trap) {
+__attribute__((noinline)) static bool call_record_test(lua_State *L, struct trap *trap) {
+    struct host *host = host_of(L);
+    enum emit_rule emit_rule = host->emit_rule;
+    bool was_busy = host->observation.is_busy;
+    host->emit_rule = EMIT_NOTHING;
+    host->observation.is_busy = true;
     lua_rawgeti(L, LUA_REGISTRYINDEX, trap->record_test);
     lua_pushvalue(L, -2);
     int status = lua_pcall(L, 1, 1, 0);
-    trap->wants_call = status == LUA_OK && lua_toboolean(L, -1);
-    if (status != LUA_OK && host_of(L)->hook.doom == DOOM_NONE) {
+    host->observation.is_busy = was_busy;
+    host->emit_rule = emit_rule;
+    bool passes = status == LUA_OK && lua_toboolean(L, -1);
+    if (status != LUA_OK && host->hook.doom == DOOM_NONE) {
         bool is_text = lua_type(L, -1) == LUA_TSTRING;
-        complain(host_of(L), trap, is_text ? stack_slice(L, -1) : slice_of_text(stack_kind(L, -1)));
+        complain(host, trap, is_text ? stack_slice(L, -1) : slice_of_text(stack_kind(L, -1)));
     }
     lua_pop(L, 1);
+    return passes;
+}
+
+bool trap_record_passes(lua_State *L, struct trap *trap) {
+    const struct record *record = &host_of(L)->current;
+    bool can_sift = trap->clue.size > 0 && record->kind == RECORD_TEXT;
+    return (!can_sift || clue_is_in(trap->clue, record->bytes)) && call_record_test(L, trap);
 }
 
 static void enter_unattended(lua_State *L, void *context) {
@@ -114,11 +129,13 @@ static void compile(lua_State *L, void *context) {
     if (!*trap->breakpoint.record_condition) return;
     expression_push_record_test(L, trap->breakpoint.record_condition);
     trap->record_test = luaL_ref(L, LUA_REGISTRYINDEX);
+    trap->clue = clue_of(trap->breakpoint.record_condition);
     trap->wants_call = false;
 }
 
 static void try_current_record(lua_State *L, struct trial *trial) {
-    if (call_push_record(L, &host_of(L)->current)) trap_test_record(L, trial->trap);
+    trial->trap->wants_call =
+        call_push_record(L, &host_of(L)->current) && trap_record_passes(L, trial->trap);
 }
 
 static struct trap plain_trap(const struct breakpoint *breakpoint, struct arena *arena) {

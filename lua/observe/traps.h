@@ -8,6 +8,7 @@ struct trap {
     struct breakpoint breakpoint;
     bool spares_top_level;           /* See struct code_line. */
     int condition, record_test, log; /* In the registry, or LUA_NOREF. */
+    struct slice clue;               /* Of its record condition. */
     bool has_complained;
     bool wants_call; /* Its record condition, if it has one, holds for the call under way. */
     bool is_due;     /* The code is at its line, and it has not had its turn. */
@@ -30,7 +31,7 @@ static inline bool trap_is_armed(const struct trap *trap) {
     return trap->wants_call && !breakpoint_is_retired(&trap->breakpoint);
 }
 
-/* Sets `wants_call` from the record on top. [-0, +0, -] */
-void trap_test_record(lua_State *L, struct trap *trap);
+/* Of the record that is under way, whose value is on top. [-0, +0, -] */
+bool trap_record_passes(lua_State *L, struct trap *trap);
 bool trap_condition_holds(struct host *host, struct trap *trap, struct frame_place place);
 void trap_write_log(struct host *host, struct trap *trap, struct frame_place place);
