@@ -126,9 +126,8 @@ static void show_tally(struct debugger *debugger) {
     buffer_format(out, "%s done, %s halted", text_counted(tally->done, "record").text,
                   text_count(tally->halted).text);
     if (tally->mended > 0) {
-        buffer_format(out, "; %s of E%" PRIu32 "'s %s now %s", text_count(tally->mended).text,
-                      debugger->plan.event, text_count(summary.incident_total).text,
-                      tally->mended == 1 ? "passes" : "pass");
+        buffer_format(out, "; mended %s of %s in E%" PRIu32, text_count(tally->mended).text,
+                      text_count(summary.incident_total).text, debugger->plan.event);
     }
     buffer_append_byte(out, '\n');
 }
@@ -161,6 +160,19 @@ static void show_halt(struct debugger *debugger, const struct standpoint *standp
     }
 }
 
+static void show_end(struct debugger *debugger, const struct standpoint *standpoint) {
+    struct buffer *out = &debugger->session->report;
+    struct replay_summary summary = replay_summary(debugger->replay);
+    buffer_append_text(out, "end of the scope: ");
+    show_tally(debugger);
+    if (standpoint->halt.message.size > 0) {
+        show_message(debugger, "last halt: ", standpoint->halt.message);
+    } else if (summary.is_edited &&
+               replay_incident(debugger->replay)->halt.kind != HALT_BREAKPOINT) {
+        buffer_append_text(out, "'commit --retry' ships the edit, and runs what is parked again\n");
+    }
+}
+
 static void show_standing(struct debugger *debugger, const struct standpoint *standpoint) {
     struct buffer *out = &debugger->session->report;
     switch (standpoint->standing) {
@@ -184,12 +196,7 @@ static void show_standing(struct debugger *debugger, const struct standpoint *st
         show_tally(debugger);
         buffer_format(out, "cannot go on: %s\n", standpoint->reason);
         break;
-    case AT_END:
-        buffer_append_text(out, "end of the scope: ");
-        show_tally(debugger);
-        if (standpoint->halt.message.size)
-            show_message(debugger, "last halt: ", standpoint->halt.message);
-        break;
+    case AT_END: show_end(debugger, standpoint); break;
     case AT_LARGE: buffer_append_text(out, "the task runs on\n"); break;
     }
 }

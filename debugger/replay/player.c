@@ -138,9 +138,10 @@ static void open_journal(struct player *player, uint64_t digest) {
                     MESSAGE_BYTES, &player->reader.arena, &reply, &err)) {
         give_up(player, &err);
     }
-    bool is_live = player->script->plan->is_live;
-    player->journal =
-        journal_replay(reply.bytes, is_live ? remote_oracle(player->remote) : NULL, &err);
+    struct journal_oracle *oracle = player->script->plan->is_live
+                                        ? remote_oracle(player->remote)
+                                        : remote_zone_oracle(player->remote);
+    player->journal = journal_replay(reply.bytes, oracle, &err);
     if (!player->journal) give_up(player, &err);
 
     struct text_list c_modules = journal_c_modules(player->journal);
@@ -177,8 +178,10 @@ static void open_state(struct player *player, const struct leg *leg, bool begins
 /* Finalizers are job code too, and one may never end. */
 static void close_state(struct player *player) {
     host_observe(player->host, NULL);
-    stopwatch_watch(NULL, 0);
+    stopwatch_watch(NULL, player->reader.task.settings.timeout_ms);
+    stopwatch_set(STOPWATCH_TIMING);
     host_free(player->host);
+    stopwatch_set(STOPWATCH_IDLE);
     journal_free(player->journal);
     player->host = NULL;
     player->journal = NULL;

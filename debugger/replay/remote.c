@@ -1,6 +1,7 @@
 #include "debugger/replay/remote.h"
 
 #include "core/base/memory.h"
+#include "lua/journal/question.h"
 
 enum { ANSWER_WAIT_MS = 1000 };
 
@@ -10,7 +11,7 @@ static const size_t MERGE_BUDGET_BYTES = (size_t)16 << 30;
 struct remote {
     struct channel *channel;
     struct depot depot;
-    struct journal_oracle oracle;
+    struct journal_oracle oracle, zone_oracle;
     struct arena chunk_arena;
 };
 
@@ -84,6 +85,16 @@ static bool ask_node(struct journal_oracle *oracle, struct slice question, struc
     return ok;
 }
 
+/* A refusal without a reason leaves it to the journal to say what it lacks. */
+static bool ask_node_for_zone(struct journal_oracle *oracle, struct slice question,
+                              struct buffer *answer, struct error *err) {
+    struct remote *remote = CONTAINER_OF(oracle, struct remote, zone_oracle);
+    struct question decoded;
+    err->message[0] = '\0';
+    return question_decode(question, &decoded) && decoded.topic == TOPIC_ZONE &&
+           ask_node(&remote->oracle, question, answer, err);
+}
+
 struct remote *remote_open(const char *master_address, struct error *err) {
     bool absent;
     struct channel *channel = channel_connect(master_address, &absent, err);
@@ -92,6 +103,7 @@ struct remote *remote_open(const char *master_address, struct error *err) {
     remote->channel = channel;
     remote->depot = (struct depot){refuse_put, get_chunk, ignore_rejection, ignore_drop};
     remote->oracle.ask = ask_node;
+    remote->zone_oracle.ask = ask_node_for_zone;
     return remote;
 }
 
@@ -104,6 +116,10 @@ void remote_close(struct remote *remote) {
 
 struct journal_oracle *remote_oracle(struct remote *remote) {
     return &remote->oracle;
+}
+
+struct journal_oracle *remote_zone_oracle(struct remote *remote) {
+    return &remote->zone_oracle;
 }
 
 struct paged_lines {

@@ -22,3 +22,5 @@ struct source *remote_source(struct remote *remote, const struct assignment *tas
 
 /* Forwards a journal's questions to the master's node. It lasts as long as `remote`. */
 struct journal_oracle *remote_oracle(struct remote *remote);
+/* The same for the time zone alone, which stays as it was and which any edit about dates needs. */
+struct journal_oracle *remote_zone_oracle(struct remote *remote);

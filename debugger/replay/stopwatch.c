@@ -32,10 +32,11 @@ static void on_tick(int signal) {
     (void)signal;
     struct host *host = stopwatch.host;
     uint64_t limit_ms = present_limit_ms();
-    if (!host || limit_ms == 0) return;
+    if (limit_ms == 0) return;
     uint64_t spent_ms = atomic_fetch_add(&stopwatch.spent_ms, TICK_MS);
     if (spent_ms < limit_ms) return;
     if (spent_ms >= limit_ms + GRACE_MS) _exit(STOPWATCH_STUCK_STATUS);
+    if (!host) return;
     if (stopwatch.mode == STOPWATCH_LOOKING) {
         host_peek(host);
     } else {

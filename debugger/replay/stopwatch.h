@@ -21,7 +21,8 @@ enum stopwatch_mode {
 };
 
 void stopwatch_install(void);
-/* `host` may be NULL, and is borrowed until the next. A limit of 0 is none. */
+/* `host` is borrowed until the next; without one, only the process can be ended. A limit of 0 is
+ * none. */
 void stopwatch_watch(struct host *host, uint64_t limit_ms);
 /* Counts from zero. */
 void stopwatch_set(enum stopwatch_mode mode);
