@@ -19,7 +19,7 @@ struct rerun {
     struct driver driver;
     const struct trial *trial;
     const struct settings *settings;
-    struct remote *remote; /* Only after map. */
+    struct remote *remote;
     uint64_t deadline_ms;
     bool is_under_way; /* A record has been tried, or a step has failed. */
     char *room;
@@ -89,15 +89,22 @@ static void complete_step(struct rerun *rerun) {
     end_step(rerun, STEP_DONE, buffer_slice(&rerun->transcript.text));
 }
 
+/* What the journal advises, after a semicolon, is for someone in the debugger. */
+static struct slice without_advice(struct slice message) {
+    const char *semicolon = memrchr(message.data, ';', message.size);
+    return semicolon ? slice_at_most(message, (size_t)(semicolon - message.data)) : message;
+}
+
 static void record_failed(struct driver *driver, const struct halt *halt) {
     struct rerun *rerun = rerun_of(driver);
     take_effects(rerun);
     rerun->is_under_way = true;
-    if (halt) {
-        end_step(rerun, halt->kind == HALT_UNJOURNALLED ? STEP_UNKNOWN : STEP_FAILED,
-                 halt->message);
-    } else {
+    if (!halt) {
         give_up(rerun);
+    } else if (halt->kind == HALT_UNJOURNALLED) {
+        end_step(rerun, STEP_UNKNOWN, without_advice(halt->message));
+    } else {
+        end_step(rerun, STEP_FAILED, halt->message);
     }
 }
 
@@ -207,14 +214,14 @@ static bool open_source(struct rerun *rerun, const struct excerpt *excerpt) {
                                    .split = excerpt->sample->split};
     struct assignment *task = &rerun->task;
     *task = (struct assignment){.phase = request.phase, .split = request.split};
-    if (rerun->remote && !remote_ask(rerun->remote, MESSAGE_GET_TASK, &request, MESSAGE_TASK,
-                                     &rerun->arena, task, &rerun->err)) {
+    if (request.phase != PHASE_MAP && !remote_ask(rerun->remote, MESSAGE_GET_TASK, &request,
+                                                  MESSAGE_TASK, &rerun->arena, task, &rerun->err)) {
         return false;
     }
     task->version = *(rerun->trial->version ? rerun->trial->version : excerpt->version);
     task->is_retry = true;
     task->retried = excerpt->records;
-    rerun->source = rerun->remote ? remote_source(rerun->remote, task) : source_open(task, NULL, 0);
+    rerun->source = remote_source(rerun->remote, task);
     return true;
 }
 
@@ -225,7 +232,8 @@ static bool rerun_excerpt(struct rerun *rerun, const struct excerpt *excerpt) {
     rerun->has_lost_input = false;
     rerun->last_step = excerpt_last_step(excerpt);
     begin_step(rerun, excerpt->first_step);
-    rerun->journal = journal_replay(excerpt->journal, NULL, &rerun->err);
+    rerun->journal =
+        journal_replay(excerpt->journal, remote_zone_oracle(rerun->remote), &rerun->err);
     if (!rerun->journal || !open_source(rerun, excerpt)) return give_up(rerun);
 
     enum combiner combiner =
@@ -244,10 +252,8 @@ static bool rerun_excerpt(struct rerun *rerun, const struct excerpt *excerpt) {
 
 static bool prepare(struct rerun *rerun) {
     const struct trial_plan *plan = rerun->trial->plan;
-    if (plan->phase != PHASE_MAP &&
-        !(rerun->remote = remote_open(plan->master_address, &rerun->err))) {
-        return false;
-    }
+    rerun->remote = remote_open(plan->master_address, &rerun->err);
+    if (!rerun->remote) return false;
     settings_apply_environment(plan->settings, "master");
     return isolation_enter(plan->settings->directory, &rerun->err);
 }

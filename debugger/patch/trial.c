@@ -51,11 +51,12 @@ void trial_finish(struct trial *trial) {
     int status = 0;
     while (waitpid(trial->child, &status, 0) < 0 && errno == EINTR) continue;
     trial->child = 0;
+    if (status == 0) return;
     describe_fate(trial, status);
-    for (struct step *step = trial->steps; step < trial->steps + trial->step_count; step++) {
-        if (step->state == STEP_RUNNING)
-            *step = (struct step){STEP_UNKNOWN, .text = slice_of_text(trial->fate)};
-    }
+    /* If the last step had ended, the child died in that state's finalizers. */
+    struct step *last = &trial->steps[trial->step_count - 1];
+    while (last->state == STEP_UNTRIED) last--;
+    *last = (struct step){STEP_UNKNOWN, .text = slice_of_text(trial->fate)};
 }
 
 void trial_free(struct trial *trial) {

@@ -84,6 +84,12 @@ Test(patch_check, state_random_numbers_and_the_clock_are_compared_fairly) {
     expect_in(darn(EXIT_DONE, "patch").err, "same output on 19 sampled finished records");
 }
 
+Test(patch_check, new_code_may_ask_for_the_time_zone) {
+    hold_numbers("", "emit(n)");
+    edit_file("job.lua", "emit(n)", "emit(os.time{ year = 2018, month = 3, day = n } and n)");
+    expect_in(darn(EXIT_DONE, "patch").err, "same output on 19 sampled finished records");
+}
+
 Test(patch_check, a_combiners_helper_is_checked) {
     hold_numbers("local function pick(a, b) return math.max(a, b) end\n"
                  "function job.combine(a, b) return pick(a, b) end",
@@ -108,7 +114,12 @@ Test(patch_check, what_cannot_be_compared_is_refused) {
     darn(EXIT_HELD, "run job.lua -w 1 --timeout 1");
     const char *refusal = refusal_of("emit(n)", "io.open('side') emit(n)");
     expect_in(refusal, "cannot be compared");
-    expect_in(refusal, "side");
+    expect_in(refusal, "side, which the journal lacks\n");
+    expect_in(
+        refusal_of(
+            "emit(n)",
+            "emit(n) held = held or setmetatable({}, { __gc = function() while true do end end })"),
+        "  teardown\n");
     expect_in(refusal_of("emit(n)", "while true do end"),
               "new  unknown: it had not finished after 1");
     edit_file("job.lua", "emit(n)", "io.open('side') emit(n)");
