@@ -28,7 +28,7 @@ struct sitting *sitting_create(void) {
 static void discard_state(struct sitting *sitting) {
     host_free(sitting->host);
     native_settle(&sitting->native);
-    if (sitting->native.journal) journal_free(sitting->native.journal);
+    journal_free(sitting->native.journal);
     arena_free(&sitting->journal_arena);
     sitting->host = NULL;
     sitting->native.journal = NULL;

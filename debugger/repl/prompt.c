@@ -107,8 +107,9 @@ static void use_history_file(struct prompt *prompt, int operation) {
 
 static void bind_keys(EditLine *editor) {
     el_set(editor, EL_EDITOR, "emacs");
-    el_set(editor, EL_ADDFN, "darn-complete", "Complete a word", complete_word);
-    el_set(editor, EL_ADDFN, "darn-abandon", "Abandon the line", abandon_line);
+    /* The narrow form of this call leaks its texts. */
+    el_wset(editor, EL_ADDFN, L"darn-complete", L"Complete a word", complete_word);
+    el_wset(editor, EL_ADDFN, L"darn-abandon", L"Abandon the line", abandon_line);
     el_set(editor, EL_BIND, "^I", "darn-complete", NULL);
     el_set(editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
     el_set(editor, EL_BIND, "^W", "ed-delete-prev-word", NULL);

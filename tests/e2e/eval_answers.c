@@ -31,7 +31,7 @@ Test(eval_answers, a_failure_on_one_node_is_named_and_fails_the_command) {
     struct ending ending = darn(
         EXIT_FAILED, "eval --on all 'assert(darn.node() ~= \"w2\", \"bad \\27[2J\") return 1'");
     expect_text(ending.out, "master, w1: 1\n");
-    expect_text(ending.err, "w2: bad \\x1b[2J\n");
+    expect_text(ending.err, "w2: eval:1: bad \\x1b[2J\n");
     expect_in(darn(EXIT_FAILED, "eval '1 + * 2'").err, "eval:1: unexpected symbol near '*'");
     expect_in(darn(EXIT_REFUSED, "eval --on w9 1").err, "w9");
 }
@@ -50,8 +50,9 @@ Test(eval_answers, plain_globals_outlast_the_nodes_and_their_crashes) {
 
 Test(eval_answers, running_out_of_memory_or_breaking_the_library_keeps_the_repl_usable) {
     hold_a_run();
-    struct ending ending = darn_fed("darn.config.memory = '16M' kept = 7\n"
-                                    "local t = {} while true do t[#t + 1] = ('x'):rep(1e6) end\n"
+    darn(EXIT_DONE, "eval 'darn.config.memory = \"16M\"'");
+    struct ending ending = darn_fed("kept = 7\n"
+                                    "local t = {} while true do t[#t + 1] = {} end\n"
                                     "table.concat, string.format = nil, nil\n"
                                     "kept, {1}\n",
                                     EXIT_FAILED, "repl");
@@ -63,7 +64,7 @@ Test(eval_answers, running_out_of_memory_or_breaking_the_library_keeps_the_repl_
 Test(eval_answers, the_job_loads_without_its_effects_and_again_after_a_patch) {
     scratch_write("rules.lua", "return { limit = 3 }");
     write_job(
-        "local rules = require('rules') job.input = darn.range(1, 4)\n"
+        "job.input = darn.range(1, 4)\nlocal rules = require('rules')\n"
         "local function twice(n) return 2 * n end\n"
         "local open = io.open open('loads', 'a'):write('x'):close() os.execute('echo >>loads')\n"
         "function job.setup() open('loads', 'a'):write('s'):close() end print('loading')\n"
@@ -92,7 +93,7 @@ Test(eval_answers, code_runs_even_where_the_job_does_not_load) {
     darn(EXIT_HELD, "run job.lua -w 1");
     shell("rm side");
     struct ending ending = darn_fed("job\n!touch side\ntype(job.map)\n", EXIT_FAILED, "repl");
-    expect_in(ending.err, "the job does not load here: no side file");
+    expect_in(ending.err, "the job does not load here: job.lua:1: no side file");
     expect_text(ending.out, "function\n");
 }
 
