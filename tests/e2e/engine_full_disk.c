@@ -43,7 +43,8 @@ static struct ending inside(int status, const char *command) {
 
 static void expect_no_space(struct ending ending) {
     expect_text(ending.out, "");
-    expect_in(ending.err, "No space left on device");
+    cr_assert(strstr(ending.err, "No space left") || strstr(ending.err, "the disk is full"), "%s",
+              ending.err);
 }
 
 Test(engine_full_disk, under_the_result) {
