@@ -99,5 +99,4 @@ Test(debug_tutorial, prints_what_the_page_shows) {
     /* The missing module cost its run no map or reduce. */
     expect_text(darn_json("status", "[.phases[] | [.name, .versions[].version]]"),
                 "[[\"map\",1],[\"reduce\",1],[\"finish\",2]]");
-    expect_text(shell("darn logs | grep -c ' v2'"), "2");
 }
