@@ -46,6 +46,7 @@ struct run_status {
     uint32_t version;
     uint64_t started_ms, ended_ms;
     bool detached;
+    bool fails_on_error; /* --on-error is fail. */
     const char *failure; /* Why the state is "failed", and what to do. */
     const char *output;  /* As given to -o, or "". */
     const char *rejects; /* The file of skipped records, or "". */

@@ -85,6 +85,15 @@ Test(engine_full_disk, under_everything_to_the_last_byte) {
     fill_midway_and_resume(FILL);
 }
 
+Test(engine_full_disk, resume_is_offered_even_while_records_are_parked) {
+    edit_file("job.lua", "print('first')", "error('first')");
+    gate_open("half");
+    struct ending failed =
+        darn_finish(shell_start("ulimit -f 1000; darn run job.lua -w 1"), EXIT_FAILED);
+    expect_in(failed.err, "darn skip E1");
+    expect_in(failed.err, "darn resume");
+}
+
 Test(engine_full_disk, under_the_copy_of_standard_input) {
     mount_disk();
     write_job("function job.map(line, emit) emit(line) end");
@@ -102,4 +111,8 @@ Test(engine_full_disk, a_limit_on_file_size_is_met_in_the_same_way) {
     cr_assert_not(scratch_exists("result"));
     darn(EXIT_DONE, "resume");
     expect_same(scratch_read("result"), scratch_read("expected"));
+
+    write_job("function job.map(line, emit) emit(line) end");
+    struct background *spooling = shell_start("ulimit -f 1000; cat expected | darn run job.lua");
+    expect_in(darn_finish(spooling, EXIT_REFUSED).err, "File too large");
 }

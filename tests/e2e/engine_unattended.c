@@ -15,6 +15,7 @@ TestSuite(engine_unattended, .init = set_up, .fini = darn_teardown, .timeout = 1
 Test(engine_unattended, fail_ends_with_status_1_and_can_still_be_repaired) {
     struct ending failed = darn(EXIT_FAILED, "run job.lua lines -w 2 --on-error fail -o result");
     expect_in(failed.err, "lines:2");
+    expect_not_in(failed.err, "darn resume");
     expect_idle();
     expect_state("failed");
     cr_assert_not(scratch_exists("result"));

@@ -75,7 +75,7 @@ struct ending darn_finish(struct background *command, int status);
  *     while not io.open("go") do darn.sleep(0.01) end */
 
 #define WAIT_UNTIL(condition) \
-    for (struct patience patience = {0}; !(condition); patience_spend(&patience, #condition))
+    for (struct patience patience = {0}; !(condition);) patience_spend(&patience, #condition)
 
 struct patience {
     unsigned long start_ms;

@@ -203,11 +203,11 @@ void outcome_append_hints(struct buffer *out, const struct scene *scene, const c
     const struct run_status *status = &scene->status;
     struct hints hints = {.run_option = run_option};
     if (!state_is_final(status)) hint_at_repairs(&hints, scene);
-    bool has_repairs = hints.grid.rows.count > 0;
+    bool needs_repair = status->fails_on_error && hints.grid.rows.count > 0;
     hint_at_hits(&hints, scene);
     if (state_is(status, STATE_PAUSED) || state_is(status, STATE_INTERRUPTED)) {
         grid_add(add_hint(&hints, "resume", ""), "go on from here");
-    } else if (state_is(status, STATE_FAILED) && !has_repairs) {
+    } else if (state_is(status, STATE_FAILED) && !needs_repair) {
         grid_add(add_hint(&hints, "resume", ""), "go on from here, once the cause is gone");
     }
     if (hints.grid.rows.count) buffer_append_byte(out, '\n');

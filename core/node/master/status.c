@@ -55,6 +55,7 @@ struct run_status status_of_run(struct master *master, struct arena *arena) {
         .started_ms = master->run.started_ms,
         .ended_ms = master->standing.ended_ms,
         .detached = master->is_detached,
+        .fails_on_error = master->run.settings.on_error == ON_ERROR_FAIL,
         .failure = master->standing.failure,
         .output = master->run.output.name,
         .log_bytes = log_size(),
