@@ -68,10 +68,6 @@ size_t debug_show_variables(struct debugger *debugger, const struct variable_lis
 void debug_show_snapshot(struct debugger *debugger) {
     struct buffer *out = &debugger->session->report;
     const struct halt *halt = &replay_incident(debugger->replay)->halt;
-    if (halt->stack.count == 0) {
-        buffer_append_text(out, "the run could keep no stack for this halt\n");
-        return;
-    }
     buffer_append_text(out, "the run's snapshot: ");
     buffer_append_slice(out, halt->message);
     buffer_append_byte(out, '\n');
@@ -81,7 +77,8 @@ void debug_show_snapshot(struct debugger *debugger) {
         debug_show_variables(debugger, &halt->variables, frame, 5);
     }
     if (halt->variables.count > 0) return;
-    buffer_append_text(out, "  the run keeps variables only for an event's first few records\n");
+    buffer_append_text(out, halt->stack.count ? "  the run kept no variables for this record\n"
+                                              : "  such a halt leaves no stack\n");
 }
 
 static void append_record(struct buffer *out, const struct debugger *debugger) {
@@ -215,7 +212,8 @@ void debug_show_standpoint(struct debugger *debugger) {
         buffer_append_text(out, "'allow' replays the job all the same\n");
     }
     debugger->frame = debugger->next_listed_line = 0;
-    if (stack->count > 0) debug_show_frame(debugger, 0);
+    if (stack->count == 0) return;
+    debug_show_frame(debugger, 0);
     if (standpoint->standing == AT_SNAPSHOT) debug_show_snapshot(debugger);
 }
 
