@@ -2,6 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/client/ask.h"
+#include "core/client/console.h"
 #include "core/client/interrupt.h"
 #include "core/client/view/answers.h"
 
@@ -60,6 +61,8 @@ static bool await_outcomes(struct session *session, struct inquiry *inquiry, str
     uint64_t relay_from_ms = clock_steady_ms() + patience_ms;
     for (;;) {
         struct outcomes_request request = {MOMENT_MS, interrupt_is_requested()};
+        /* This ends the line on which the terminal has echoed ^C. */
+        if (request.interrupts && console_width() > 0) console_say("%s", "");
         inquiry->was_interrupted |= request.interrupts;
         interrupt_clear();
         struct outcomes_reply reply;

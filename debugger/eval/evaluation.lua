@@ -75,8 +75,17 @@ local function plain_list(values)
   return native.pack({ { { list } } }, VALUES_LIMIT_BYTES) and list
 end
 
+---@param code string
+local function note_unused_local(code)
+  local name, rest = code:match("^%s*local%s+([%a_][%w_]*)%s*=(.*)")
+  if name and not rest:find("%f[%w_]" .. name .. "%f[^%w_]") then
+    present.note("the local %s ends with this code; leave out 'local' to keep it", name)
+  end
+end
+
 local function evaluate()
   local values = table.pack(compile(present.order.code)())
+  note_unused_local(present.order.code)
   local texts = {}
   for position = 1, values.n do
     texts[position] = show(values[position])

@@ -28,6 +28,19 @@ M.config = setmetatable({}, {
   end,
 })
 
+---There is no record to count for, and the job's functions should be callable all the same.
+function M.count() end
+
+---Prints what a task would emit.
+---@param text string
+---@param value any
+---@param separator? string
+function M.emit_fields(text, value, separator)
+  for _, field in ipairs({ darn.fields(text, separator) }) do
+    darn.log(field, value)
+  end
+end
+
 ---@return string
 function M.node()
   return present.order.node

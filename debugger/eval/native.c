@@ -79,7 +79,7 @@ static int ask_master(lua_State *L) {
 
 static int apply_variable(lua_State *L) {
     struct native *native = native_enter(L);
-    struct environment_entry entry;
+    struct environment_entry entry = {0};
     native_read_struct(L, native, 1, &environment_entry_schema, &native->arena, &entry);
     settings_apply_environment(&(struct settings){.environment = {&entry, 1, 1}}, entry.node);
     return 0;

@@ -1,6 +1,7 @@
 #include "debugger/repl/entry.h"
 
 #include "core/base/memory.h"
+#include "core/base/text.h"
 
 #include <ctype.h>
 #include <histedit.h>
@@ -28,14 +29,31 @@ static const char *after_spaces(const char *text) {
     return text + strspn(text, SPACES);
 }
 
+bool own_command_exists(struct slice name) {
+    for (const struct own_command *command = OWN_COMMANDS; command->name; command++) {
+        if (slice_equal(name, slice_of_text(command->name))) return true;
+    }
+    return false;
+}
+
 static bool is_command_name(struct slice word) {
     for (const struct command *command = COMMANDS; command->name; command++) {
         if (slice_equal(word, slice_of_text(command->name))) return true;
     }
-    for (const struct own_command *command = OWN_COMMANDS; command->name; command++) {
-        if (slice_equal(word, slice_of_text(command->name))) return true;
+    return own_command_exists(word);
+}
+
+/* To Lua, `pach --retry` is a global and a comment, and its answer, nil, would explain nothing. */
+static bool is_misspelt_command(struct slice word, const char *rest) {
+    if (strncmp(rest, "--", 2) != 0 || !isalpha((unsigned char)rest[2])) return false;
+    struct arena arena = {0};
+    struct text_list names = {0};
+    for (const struct command *command = COMMANDS; command->name; command++) {
+        LIST_PUSH_IN(&arena, &names, command->name);
     }
-    return false;
+    bool is_close = text_closest(arena_copy(&arena, word).data, names.items, names.count) != NULL;
+    arena_free(&arena);
+    return is_close;
 }
 
 static bool continues_lua(const char *rest) {
@@ -57,6 +75,7 @@ enum entry_kind entry_classify(const char *entry, const char **body) {
         *body = rest;
         return ENTRY_COMMAND;
     }
+    if (is_misspelt_command(word, rest)) return ENTRY_COMMAND;
     return is_command_name(word) && !continues_lua(rest) ? ENTRY_COMMAND : ENTRY_LUA;
 }
 

@@ -20,6 +20,7 @@ struct own_command {
 };
 extern const struct own_command OWN_COMMANDS[]; /* Ended by one without a name. */
 
+bool own_command_exists(struct slice name);
 bool command_takes(const struct command *command, enum option wanted);
 
 /* `*body` is the entry without its indentation, and without a leading "!" or "darn". A command's

@@ -3,6 +3,7 @@
 #include "core/base/memory.h"
 #include "core/client/arguments.h"
 #include "core/client/ask.h"
+#include "core/client/commands/commands.h"
 #include "core/client/console.h"
 #include "core/client/dispatch.h"
 #include "core/client/quantity.h"
@@ -58,21 +59,22 @@ enum exit_status interpreter_choose_nodes(struct interpreter *interpreter, const
     return EXIT_DONE;
 }
 
+/* `choice` is OPTION_KEEP, OPTION_REDO or OPTION_NONE. */
 static enum exit_status evaluate(struct interpreter *interpreter, const char *code,
-                                 const char *option) {
-    const char *words[6] = {"eval", "--on", interpreter->nodes};
-    size_t count = 3;
-    if (option) words[count++] = option;
-    words[count++] = "--";
-    words[count++] = code;
-    return dispatch_command(interpreter->session, &(struct text_list){words, count, count});
-}
-
-static enum exit_status run_lua(struct interpreter *interpreter, const char *code,
-                                const char *option) {
-    enum exit_status status = evaluate(interpreter, code, option);
-    if (status == EXIT_REFUSED) replace_text(&interpreter->refused, code);
-    if (status == EXIT_DONE && option) replace_text(&interpreter->refused, NULL);
+                                 enum option choice) {
+    struct session *session = interpreter->session;
+    struct arguments arguments = {0};
+    LIST_PUSH_IN(&session->arena, &arguments.operands, code);
+    LIST_PUSH_IN(&session->arena, &arguments.values[OPTION_ON], interpreter->nodes);
+    if (choice != OPTION_NONE) LIST_PUSH_IN(&session->arena, &arguments.values[choice], "");
+    enum exit_status status = command_eval(session, &arguments);
+    if (status == EXIT_REFUSED && strstr(session->err.message, OPTION_FORMS[OPTION_REDO].name)) {
+        console_say("At this prompt, type 'redo' or 'keep' for that.");
+        replace_text(&interpreter->refused, code);
+    } else if (status == EXIT_DONE && choice != OPTION_NONE) {
+        replace_text(&interpreter->refused, NULL);
+    }
+    session_end_command(session);
     return status;
 }
 
@@ -83,7 +85,7 @@ static enum exit_status run_shell(struct interpreter *interpreter, const char *c
         buffer_format(&code, isalnum(*byte) ? "%c" : "\\x%02x", *byte);
     }
     buffer_append_text(&code, "')");
-    enum exit_status status = evaluate(interpreter, buffer_text(&code), NULL);
+    enum exit_status status = evaluate(interpreter, buffer_text(&code), OPTION_NONE);
     buffer_free(&code);
     return status;
 }
@@ -128,9 +130,9 @@ static enum exit_status refuse(const char *reason) {
     return EXIT_REFUSED;
 }
 
-static enum exit_status try_again(struct interpreter *interpreter, const char *option) {
+static enum exit_status try_again(struct interpreter *interpreter, enum option choice) {
     if (!interpreter->refused) return refuse("no change has been refused");
-    return run_lua(interpreter, interpreter->refused, option);
+    return evaluate(interpreter, interpreter->refused, choice);
 }
 
 static enum exit_status choose_or_tell_nodes(struct interpreter *interpreter,
@@ -150,9 +152,12 @@ static enum exit_status run_command(struct interpreter *interpreter, const struc
                                     struct arena *arena) {
     const char *name = words->count ? words->items[0] : "";
     if (strcmp(name, "on") == 0) return choose_or_tell_nodes(interpreter, words, arena);
-    if (strcmp(name, "keep") == 0) return try_again(interpreter, "--keep");
-    if (strcmp(name, "redo") == 0) return try_again(interpreter, "--redo");
-    if (strcmp(name, "help") == 0 && words->count == 1) return show_help(interpreter->session);
+    if (strcmp(name, "keep") == 0) return try_again(interpreter, OPTION_KEEP);
+    if (strcmp(name, "redo") == 0) return try_again(interpreter, OPTION_REDO);
+    if (strcmp(name, "help") == 0 &&
+        (words->count == 1 || own_command_exists(slice_of_text(words->items[1])))) {
+        return show_help(interpreter->session);
+    }
     if (strcmp(name, "repl") == 0) return refuse("this is the REPL already");
     if (strcmp(name, "quit") == 0 || strcmp(name, "exit") == 0) {
         interpreter->wants_to_quit = true;
@@ -202,7 +207,7 @@ enum exit_status interpreter_carry_out(struct interpreter *interpreter, const ch
     enum exit_status status = EXIT_DONE;
     switch (kind) {
     case ENTRY_BLANK: break;
-    case ENTRY_LUA: status = run_lua(interpreter, body, NULL); break;
+    case ENTRY_LUA: status = evaluate(interpreter, body, OPTION_NONE); break;
     case ENTRY_SHELL: status = run_shell(interpreter, body); break;
     case ENTRY_COMMAND:
         status = is_split ? run_command(interpreter, &words, &arena)

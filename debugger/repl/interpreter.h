@@ -6,7 +6,7 @@
 struct interpreter {
     struct session *session;
     char *nodes;   /* Where Lua and shell commands run. */
-    char *refused; /* The last Lua entry to be refused, or NULL. */
+    char *refused; /* The last change that needed --keep or --redo, or NULL. */
     bool wants_to_quit;
 
     /* If not 0, standard output is reserved for the result of this run. */

@@ -68,7 +68,7 @@ Test(eval_answers, the_job_loads_without_its_effects_and_again_after_a_patch) {
         "local function twice(n) return 2 * n end\n"
         "local open = io.open open('loads', 'a'):write('x'):close() os.execute('echo >>loads')\n"
         "function job.setup() open('loads', 'a'):write('s'):close() end print('loading')\n"
-        "function job.map(n, emit) assert(n ~= rules.limit) emit(twice(n)) end");
+        "function job.map(n, emit) assert(n ~= rules.limit) darn.count('n') emit(twice(n)) end");
     darn(EXIT_HELD, "run job.lua -w 1");
     const char *loads = scratch_read("loads");
     edit_file("rules.lua", "3", "30");

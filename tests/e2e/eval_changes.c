@@ -89,7 +89,7 @@ Test(eval_changes, assigning_to_params_makes_a_checked_version) {
     expect_in(ending.err, "darn.params is unchanged, as the code failed");
     expect_in(ending.err, "w1 and w2 give darn.params different values");
     expect_in(ending.err, "job.params.scale will not reach tasks; assign to darn.params instead");
-    expect_in(ending.err, "--redo");
+    expect_in(ending.err, "type 'redo' or 'keep'");
     expect_text(ending.out, "{bad = 0, scale = 1}\n");
     cr_assert_eq(darn_number("status", ".version"), 3);
     expect_text(darn(EXIT_DONE, "wait").out, "10\n20\n30\n");

@@ -18,11 +18,15 @@ Test(repl_prompt, a_pipe_mixes_lua_commands_and_the_shell) {
                                     "eval 'darn.node() ..\n  \"!\"'\n"
                                     "darn eval --on master \"#'a b'\"\n"
                                     "!exit 4\n"
+                                    "pach --retry\n"
+                                    "local brief = 1\n"
                                     "quit\n"
                                     "'unreached'\n",
                                     EXIT_FAILED, "repl");
     expect_text(ending.out, "a table\nw1, w2: it's ]] \\ here\nw1: w1!\nw2: w2!\n3\n");
     expect_in(ending.err, "there is no node w3");
+    expect_in(ending.err, "'patch'");
+    expect_in(ending.err, "the local brief ends with this code");
     expect_in(ending.err, "w1, w2: the command ended with status 4");
     expect_in(darn_fed("help\nstatus\n", EXIT_DONE, "repl").out, "on [NODES]");
     expect_in(darn_fed("if true then", EXIT_FAILED, "repl").err, "'end' expected");
