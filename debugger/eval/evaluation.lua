@@ -56,6 +56,7 @@ end
 ---@param values { n: integer }
 ---@return any[]?
 local function plain_list(values)
+  ---@return any
   local function masked(value)
     if type(value) == "string" then return native.mask(value) end
     if type(value) ~= "table" then return value end

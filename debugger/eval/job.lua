@@ -15,7 +15,7 @@ local is_rehearsing = false
 ---Calls `load`, whose changes to the state are not the user's.
 ---@param load function
 ---@param ... any
----@return any
+---@return any ...
 local function rehearse(load, ...)
   if is_rehearsing then return load(...) end
   watch.stop()

@@ -77,12 +77,12 @@ end
 ---@return any[]
 function M.partition(phase, number, limit, skip)
   number, limit, skip = number or 1, limit or PARTITION_ENTRIES, skip or 0
-  local names, task_count = {}, nil
+  local names, task_count = {}, -1
   for position, each in ipairs(M.status().phases) do
     names[position] = '"' .. each.name .. '"'
     if each.name == phase then task_count = each.tasks end
   end
-  if not task_count then
+  if task_count < 0 then
     present.refuse("darn.partition: the phase must be one of %s", table.concat(names, ", "))
   end
   if task_count == 0 then present.refuse("darn.partition: %s has no partitions now", phase) end
