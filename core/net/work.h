@@ -15,6 +15,9 @@ struct join {
 };
 extern const struct schema join_schema;
 
+/* Which attempts send a journal that is not small. One that fails as a whole always does. */
+enum journal_appetite { JOURNALS_ALL, JOURNALS_WITH_HALTS, JOURNALS_WITH_SNAPSHOTS };
+
 /* All that an executor needs for one attempt; it remembers nothing from the last. */
 struct assignment {
     uint64_t attempt;
@@ -37,8 +40,8 @@ struct assignment {
     struct breakpoint_list breakpoints;
     struct number_list known_signatures; /* Their stacks need not be sent, */
     struct number_list sated_signatures; /* and for these, nor need snapshots. */
-    bool wants_journal;                  /* Even a large one, and even if nothing halts. */
-    uint64_t known_journal;              /* The digest of one that need not be sent again. */
+    enum journal_appetite appetite;
+    uint64_t known_journal; /* The digest of one that need not be sent again. */
 
     struct split part;            /* For map. */
     struct input_file_list files; /* The split's own. */

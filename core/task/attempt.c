@@ -272,12 +272,19 @@ static void report_counters(const struct attempt_run *run, struct report *report
     }
 }
 
+static bool is_wanted_though_large(const struct report *report, enum journal_appetite appetite) {
+    LIST_EACH (batch, &report->parked) {
+        if (batch->snapshots.count > 0 || appetite != JOURNALS_WITH_SNAPSHOTS) return true;
+    }
+    return appetite == JOURNALS_ALL || report->outcome == ATTEMPT_FAILED;
+}
+
 static void report_journal(struct attempt_run *run, struct report *report) {
     struct slice journal = journal_bytes(run->journal);
     if (journal.size == 0) return;
     report->journal_digest = XXH3_64bits(journal.data, journal.size);
-    bool is_needed = report->parked.count > 0 || report->outcome == ATTEMPT_FAILED ||
-                     run->assignment->wants_journal || journal.size <= SMALL_JOURNAL_BYTES;
+    bool is_needed = journal.size <= SMALL_JOURNAL_BYTES ||
+                     is_wanted_though_large(report, run->assignment->appetite);
     bool is_known = report->journal_digest == run->assignment->known_journal;
     if ((is_needed && !is_known) || run->lookout.captured_hits > 0) {
         report->journal = arena_copy(run->arena, journal);

@@ -4,7 +4,9 @@
 
 #include <sys/param.h>
 
-enum { LARGE_JOURNALS_A_PHASE = 4, SAMPLED_STRETCHES = 128, SAMPLES_REPLY_BYTES = 64 << 20 };
+/* With this much in a phase's large journals, the master loses some of its appetite for more. */
+enum { FED_BYTES = 64 << 20, SATED_BYTES = 256 << 20 };
+enum { SAMPLED_STRETCHES = 128, SAMPLES_REPLY_BYTES = 64 << 20 };
 enum { SAMPLES_PATIENCE_MS = 2500 }; /* Long enough for a stuck record to be abandoned. */
 
 static bool has_journal(const struct master *master, uint64_t name) {
@@ -12,8 +14,15 @@ static bool has_journal(const struct master *master, uint64_t name) {
 }
 
 void evidence_brief(const struct master *master, struct assignment *assignment) {
-    assignment->wants_journal = master->large_journals[assignment->phase] < LARGE_JOURNALS_A_PHASE;
+    uint64_t bytes = master->large_journal_bytes[assignment->phase];
+    assignment->appetite = JOURNALS_ALL;
+    if (bytes >= FED_BYTES) assignment->appetite = JOURNALS_WITH_HALTS;
+    if (bytes >= SATED_BYTES) assignment->appetite = JOURNALS_WITH_SNAPSHOTS;
     assignment->known_journal = master->standing.last_journal;
+}
+
+void evidence_renew(struct master *master) {
+    memset(master->large_journal_bytes, 0, sizeof master->large_journal_bytes);
 }
 
 uint64_t evidence_take_journal(struct master *master, const struct member *member,
@@ -25,7 +34,9 @@ uint64_t evidence_take_journal(struct master *master, const struct member *membe
     if (member->has_hit) run_store_put(master->store, TABLE_JOURNALS, attempt->id, &journal);
     if (!has_journal(master, name)) {
         run_store_put(master->store, TABLE_JOURNALS, name, &journal);
-        master->large_journals[attempt->task.phase] += journal.bytes.size > SMALL_JOURNAL_BYTES;
+        if (journal.bytes.size > SMALL_JOURNAL_BYTES) {
+            master->large_journal_bytes[attempt->task.phase] += journal.bytes.size;
+        }
     }
     master->standing.last_journal = name;
     ledger_save_standing(master);

@@ -107,7 +107,7 @@ struct master {
     bool rejects_are_stale;
     const char *summary_state;
     uint64_t event_revision;
-    uint32_t large_journals[PHASE_COUNT]; /* Taken under the current version. */
+    uint64_t large_journal_bytes[PHASE_COUNT]; /* Taken since evidence_renew(). */
 
     struct member_list crew;
     bool wants_crew;
@@ -214,6 +214,8 @@ void control_resume(struct master *master);
 request_handler evidence_journal, evidence_samples;
 bool evidence_has_come(const struct client *client);
 void evidence_report(struct client *client);
+/* For work that is about to be done anew, or by new code, and so needs samples of its own. */
+void evidence_renew(struct master *master);
 void evidence_brief(const struct master *master, struct assignment *assignment);
 /* Keeps the report's journal, and returns its name. */
 uint64_t evidence_take_journal(struct master *master, const struct member *member,

@@ -44,6 +44,7 @@ static void start_over(struct master *master, enum phase from) {
     master->standing.ended_ms = 0;
     ledger_save_standing(master);
     event_book_forget_snapshots(&master->book);
+    evidence_renew(master);
     work_replan(master, from);
     control_resume(master);
 }
@@ -132,7 +133,7 @@ static void add_version(struct master *master, const struct patch_request *reque
     breakpoints_follow(&master->breakpoints, master->store, master_version(master), &version);
     LIST_PUSH(&master->versions, version);
     settings_gather_secrets(master);
-    memset(master->large_journals, 0, sizeof master->large_journals);
+    evidence_renew(master);
     run_store_put(master->store, TABLE_VERSIONS, version.number, &version);
     if (request->has_input) {
         schema_copy(&run_input_schema, &request->input, &master->arena, &master->input);
