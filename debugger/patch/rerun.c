@@ -5,6 +5,7 @@
 #include "core/base/key.h"
 #include "core/base/memory.h"
 #include "core/task/workbench.h"
+#include "debugger/patch/memo.h"
 #include "debugger/patch/transcript.h"
 #include "debugger/replay/remote.h"
 
@@ -20,7 +21,8 @@ struct rerun {
     const struct trial *trial;
     const struct settings *settings;
     struct remote *remote;
-    uint64_t deadline_ms;
+    struct memo node; /* Answers the reads that a journal lacks. */
+    uint64_t start_ms, setup_ms;
     bool is_under_way; /* A record has been tried, or a step has failed. */
     char *room;
 
@@ -48,11 +50,20 @@ static struct rerun *rerun_of(struct driver *driver) {
 }
 
 static bool is_out_of_time(const struct rerun *rerun) {
-    return rerun->is_under_way && clock_steady_ms() >= rerun->deadline_ms;
+    return rerun->is_under_way &&
+           clock_steady_ms() - rerun->start_ms - rerun->setup_ms >= TRIAL_RECORDS_BUDGET_MS;
+}
+
+uint64_t rerun_step_limit_ms(const struct trial_plan *plan, size_t step) {
+    LIST_EACH (excerpt, &plan->excerpts) {
+        /* The run's timeout does not cover setup. */
+        if (step == excerpt->first_step) return TRIAL_STEP_LIMIT_MS;
+    }
+    return plan->settings->timeout_ms ? plan->settings->timeout_ms : TRIAL_STEP_LIMIT_MS;
 }
 
 static void begin_step(struct rerun *rerun, size_t step) {
-    uint64_t limit_ms = rerun_step_limit_ms(rerun->settings);
+    uint64_t limit_ms = rerun_step_limit_ms(rerun->trial->plan, step);
     struct timeval delay = {(time_t)(limit_ms / 1000), (suseconds_t)(limit_ms % 1000 * 1000)};
     setitimer(ITIMER_REAL, &(struct itimerval){.it_value = delay}, NULL);
     rerun->step = step;
@@ -200,7 +211,10 @@ static bool bracket(struct rerun *rerun, bool (*call)(struct host *host)) {
 }
 
 static void run_steps(struct rerun *rerun) {
-    if (!bracket(rerun, host_start)) return;
+    uint64_t start_ms = clock_steady_ms();
+    bool is_started = bracket(rerun, host_start);
+    rerun->setup_ms += clock_steady_ms() - start_ms;
+    if (!is_started) return;
     host_run(rerun->host, &rerun->driver);
     if (rerun->step + 1 < rerun->last_step || host_is_spoiled(rerun->host)) return;
     begin_step(rerun, rerun->last_step);
@@ -232,8 +246,7 @@ static bool rerun_excerpt(struct rerun *rerun, const struct excerpt *excerpt) {
     rerun->has_lost_input = false;
     rerun->last_step = excerpt_last_step(excerpt);
     begin_step(rerun, excerpt->first_step);
-    rerun->journal =
-        journal_replay(excerpt->journal, remote_zone_oracle(rerun->remote), &rerun->err);
+    rerun->journal = journal_replay(excerpt->journal, &rerun->node.oracle, &rerun->err);
     if (!rerun->journal || !open_source(rerun, excerpt)) return give_up(rerun);
 
     enum combiner combiner =
@@ -254,6 +267,7 @@ static bool prepare(struct rerun *rerun) {
     const struct trial_plan *plan = rerun->trial->plan;
     rerun->remote = remote_open(plan->master_address, &rerun->err);
     if (!rerun->remote) return false;
+    rerun->node = memo_of(remote_oracle(rerun->remote));
     settings_apply_environment(plan->settings, "master");
     return isolation_enter(plan->settings->directory, &rerun->err);
 }
@@ -264,7 +278,7 @@ void rerun_trial(const struct trial *trial, char *room) {
                    record_failed, wants_stack},
         .trial = trial,
         .settings = trial->plan->settings,
-        .deadline_ms = clock_steady_ms() + TRIAL_BUDGET_MS,
+        .start_ms = clock_steady_ms(),
         .room = room,
     };
     if (!prepare(&rerun)) {
@@ -272,6 +286,7 @@ void rerun_trial(const struct trial *trial, char *room) {
         return;
     }
     LIST_EACH (excerpt, &trial->plan->excerpts) {
-        if (is_out_of_time(&rerun) || !rerun_excerpt(&rerun, excerpt)) return;
+        if (is_out_of_time(&rerun) || rerun.setup_ms >= TRIAL_SETUPS_BUDGET_MS) return;
+        if (!rerun_excerpt(&rerun, excerpt)) return;
     }
 }

@@ -7,7 +7,4 @@
  * dies of SIGALRM if a step outlasts its limit. */
 void rerun_trial(const struct trial *trial, char *room);
 
-static inline uint64_t rerun_step_limit_ms(const struct settings *settings) {
-    bool is_stricter = settings->timeout_ms && settings->timeout_ms < TRIAL_STEP_LIMIT_MS;
-    return is_stricter ? settings->timeout_ms : TRIAL_STEP_LIMIT_MS;
-}
+uint64_t rerun_step_limit_ms(const struct trial_plan *plan, size_t step);

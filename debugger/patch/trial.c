@@ -23,8 +23,8 @@ bool trial_start(struct trial *trial, struct error *err) {
         mmap(NULL, shared_bytes(trial), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED) return error_set_errno(err, "making room to check the change");
     trial->steps = shared;
-    trial->steps[0].state =
-        STEP_RUNNING; /* A child that never gets going must not pass for idle. */
+    /* A child that never gets going must not pass for idle. */
+    trial->steps[0].state = STEP_RUNNING;
     trial->child = fork();
     if (trial->child == 0) {
         rerun_trial(trial, (char *)(trial->steps + trial->step_count));
@@ -33,14 +33,14 @@ bool trial_start(struct trial *trial, struct error *err) {
     return trial->child > 0 || error_set_errno(err, "starting a process to check the change");
 }
 
-static void describe_fate(struct trial *trial, int status) {
+static void describe_fate(struct trial *trial, size_t step, int status) {
     char *fate = trial->fate;
     if (!WIFSIGNALED(status)) {
         snprintf(fate, sizeof trial->fate, "it ended its process with status %d",
                  WEXITSTATUS(status));
     } else if (WTERMSIG(status) == SIGALRM) {
         snprintf(fate, sizeof trial->fate, "it had not finished after %s",
-                 text_duration(rerun_step_limit_ms(trial->plan->settings)).text);
+                 text_duration(rerun_step_limit_ms(trial->plan, step)).text);
     } else {
         snprintf(fate, sizeof trial->fate, "it crashed (%s)", strsignal(WTERMSIG(status)));
     }
@@ -52,11 +52,11 @@ void trial_finish(struct trial *trial) {
     while (waitpid(trial->child, &status, 0) < 0 && errno == EINTR) continue;
     trial->child = 0;
     if (status == 0) return;
-    describe_fate(trial, status);
     /* If the last step had ended, the child died in that state's finalizers. */
-    struct step *last = &trial->steps[trial->step_count - 1];
-    while (last->state == STEP_UNTRIED) last--;
-    *last = (struct step){STEP_UNKNOWN, .text = slice_of_text(trial->fate)};
+    size_t last = trial->step_count - 1;
+    while (trial->steps[last].state == STEP_UNTRIED) last--;
+    describe_fate(trial, last, status);
+    trial->steps[last] = (struct step){STEP_UNKNOWN, .text = slice_of_text(trial->fate)};
 }
 
 void trial_free(struct trial *trial) {

@@ -8,8 +8,9 @@
 #include <sys/types.h>
 
 enum {
-    TRIAL_BUDGET_MS = 1000,     /* After this, and one record at least, no step is begun. */
-    TRIAL_STEP_LIMIT_MS = 5000, /* Or the run's timeout, if that is less. */
+    TRIAL_RECORDS_BUDGET_MS = 1000, /* After this, and one record at least, no record is begun. */
+    TRIAL_SETUPS_BUDGET_MS = 3000,  /* Once Lua states have taken this to start, no other is. */
+    TRIAL_STEP_LIMIT_MS = 60000,    /* For a step that the run has no timeout for. */
 };
 
 enum step_state {

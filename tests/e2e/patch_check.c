@@ -90,6 +90,36 @@ Test(patch_check, new_code_may_ask_for_the_time_zone) {
     expect_in(darn(EXIT_DONE, "patch").err, "same output on 19 sampled finished records");
 }
 
+Test(patch_check, new_code_may_read_files_variables_and_the_clock) {
+    setenv("STEP", "0", true);
+    hold_numbers("job.params = { side = '' } local function step() return darn.params.side == '' "
+                 "and 0 or io.open(darn.params.side):read('n') end",
+                 "emit(n + step())");
+    scratch_write("zero", "0");
+    scratch_write("one", "1");
+    expect_in(darn(EXIT_REFUSED, "eval 'darn.params.side = \"one\"'").err, "new  emit(2)\n");
+    edit_file("job.lua", "emit(n + ",
+              "print(os.date(), os.clock()) emit(n + tonumber(os.getenv('STEP')) + ");
+    expect_in(darn(EXIT_DONE, "patch -p side=zero").err,
+              "same output on 19 sampled finished records");
+}
+
+Test(patch_check, a_slow_setup_counts_against_neither_the_timeout_nor_the_sample) {
+    write_job("job.input = darn.range(1, 20) function job.setup() end\n"
+              "function job.map(n, emit) assert(n < 20) emit(n) end");
+    darn(EXIT_HELD, "run job.lua -w 1 --split-size 20 --timeout 0.5");
+    edit_file("job.lua", "setup() end", "setup() for _ = 1, 1e8 do end end");
+    expect_in(darn(EXIT_DONE, "patch").err, "same output on 19 sampled finished records");
+}
+
+Test(patch_check, stretches_with_large_journals_are_sampled) {
+    shell("head -c 20000 /dev/zero >side");
+    write_job("job.input = darn.range(1, 12) io.open('side'):read('a')\n"
+              "function job.map(n, emit) assert(n < 12) os.getenv('V' .. n) emit(n) end");
+    darn(EXIT_HELD, "run job.lua -w 1 --split-size 1");
+    expect_in(refusal_of("emit(n) end", "emit(n % 11) end"), "on 1 of 11 sampled records");
+}
+
 Test(patch_check, a_combiners_helper_is_checked) {
     hold_numbers("local function pick(a, b) return math.max(a, b) end\n"
                  "function job.combine(a, b) return pick(a, b) end",
@@ -112,9 +142,9 @@ Test(patch_check, finished_keys_are_checked_too) {
 Test(patch_check, what_cannot_be_compared_is_refused) {
     write_job("job.input = darn.range(1, 3) function job.map(n, emit) assert(n < 3) emit(n) end");
     darn(EXIT_HELD, "run job.lua -w 1 --timeout 1");
-    const char *refusal = refusal_of("emit(n)", "io.open('side') emit(n)");
+    const char *refusal = refusal_of("emit(n)", "os.execute('true') emit(n)");
     expect_in(refusal, "cannot be compared");
-    expect_in(refusal, "side, which the journal lacks\n");
+    expect_in(refusal, "runs the command true, which the journal lacks");
     expect_in(
         refusal_of(
             "emit(n)",
@@ -122,10 +152,20 @@ Test(patch_check, what_cannot_be_compared_is_refused) {
         "  teardown\n");
     expect_in(refusal_of("emit(n)", "while true do end"),
               "new  unknown: it had not finished after 1");
-    edit_file("job.lua", "emit(n)", "io.open('side') emit(n)");
+    edit_file("job.lua", "emit(n)", "os.execute('true') emit(n)");
     darn(EXIT_DONE, "patch --keep");
     edit_file("job.lua", "assert(n < 3)", "");
     expect_text(darn(EXIT_DONE, "patch --retry").out, "1\n2\n3\n");
+}
+
+Test(patch_check, a_crash_during_the_check_names_its_record_and_leaves_the_run_as_it_was) {
+    hold_numbers("", "emit(n)");
+    edit_file("job.lua", "emit(n)", "while n == 7 do end emit(n)");
+    const char *refusal = shell("ulimit -c 0; ulimit -S -t 2; darn patch 2>&1; test $? = 2");
+    expect_in(refusal, "item 7  7\n    v1   emit(7)\n    new  unknown: it crashed (CPU time");
+    expect_text(darn_json("status", "[.version, .phases[0].done]"), "[1,19]");
+    edit_file("job.lua", "assert(n < 20) while n == 7 do end", "");
+    expect_text(darn(EXIT_DONE, "patch --retry").out, shell("seq 20; echo"));
 }
 
 Test(patch_check, checking_repeats_no_write_removal_or_command) {
