@@ -1,7 +1,9 @@
 #include "core/client/vet.h"
 
+#include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/client/ask.h"
+#include "core/client/changes.h"
 #include "core/client/interrupt.h"
 #include "core/client/view/scene.h"
 #include "core/client/view/verdict.h"
@@ -15,6 +17,7 @@ struct vetting {
     struct session *session;
     const struct revision *revision;
     const struct version *changed;
+    struct settings settings; /* The run's, with the secrets that this process has. */
     struct sample_list samples[PHASE_OUTPUT];
     size_t compared;
 };
@@ -38,6 +41,33 @@ static bool fetch_context(struct vetting *vetting, const struct excerpt *first,
     return excerpt->journal.size > 0 || ask_journal(session, sample->journal, &excerpt->journal);
 }
 
+/* A transcript shows strings with JSON's escapes. */
+static struct secret_list with_escaped_forms(const struct secret_list *secrets,
+                                             struct arena *arena) {
+    struct secret_list forms = {0};
+    struct buffer quoted = {0};
+    LIST_EACH (secret, secrets) {
+        quoted.size = 0;
+        json_append_string(&quoted, secret->value, JSON_KEEP_INVALID);
+        struct slice escaped = arena_copy(arena, (struct slice){quoted.data + 1, quoted.size - 2});
+        LIST_PUSH_IN(arena, &forms, *secret);
+        LIST_PUSH_IN(arena, &forms, (struct secret){secret->name, escaped});
+    }
+    buffer_free(&quoted);
+    return forms;
+}
+
+/* A default that comes from the clock or the environment can change without any edit. */
+static void append_changed_params(struct buffer *out, const struct vetting *vetting) {
+    struct changes changes =
+        changes_between(&vetting->revision->base, vetting->changed, &vetting->session->arena);
+    LIST_EACH (param, &changes.params) {
+        buffer_append_text(out,
+                           param == changes.params.items ? "\nThe parameters that change: " : ", ");
+        text_append_printable(out, slice_of_text(param->name), false);
+    }
+}
+
 static bool refuse(struct vetting *vetting, enum phase phase, struct verdict *verdict) {
     struct session *session = vetting->session;
     struct arena *arena = &session->arena;
@@ -48,12 +78,12 @@ static bool refuse(struct vetting *vetting, enum phase phase, struct verdict *ve
         !ask(session, MESSAGE_SHOW_RECORD, &request, MESSAGE_RECORD, arena, &record)) {
         return false;
     }
-    struct secret_list secrets =
-        secrets_gather(vetting->changed, &vetting->revision->run.settings.secret_names, arena);
+    struct secret_list secrets = with_escaped_forms(&vetting->settings.secrets, arena);
     verdict->old.text = secrets_mask_cut(&secrets, verdict->old.text, arena);
     verdict->new.text = secrets_mask_cut(&secrets, verdict->new.text, arena);
     struct buffer text = {0};
     verdict_append(&text, verdict, phase, request.record.size ? &record : NULL);
+    append_changed_params(&text, vetting);
     error_format(&session->err, "%s", buffer_text(&text));
     buffer_free(&text);
     return false;
@@ -64,7 +94,7 @@ static bool vet_phase(struct vetting *vetting, enum phase phase, size_t limit) {
     struct trial_plan plan = {
         .phase = phase,
         .excerpts = excerpts_choose(&vetting->samples[phase], limit, &session->arena),
-        .settings = &vetting->revision->run.settings,
+        .settings = &vetting->settings,
         .master_address = session_master_address(session),
     };
     if (plan.excerpts.count == 0) return true;
@@ -111,6 +141,16 @@ static const char *describe_work(const struct run_status *status, const struct j
     return text;
 }
 
+/* Code may take a secret apart, which it cannot do with a mask. */
+static struct settings settings_with_secrets(const struct revision *revision,
+                                             const struct version *changed, struct arena *arena) {
+    struct settings settings = revision->run.settings;
+    settings.secrets = secrets_gather(changed, &settings.secret_names, arena);
+    LIST_EACH (file, &revision->base.files)
+        secrets_gather_named_in(file->text, arena, &settings.secrets);
+    return settings;
+}
+
 bool vet_change(struct session *session, const struct revision *revision,
                 const struct version *changed, const char **finding) {
     struct arena *arena = &session->arena;
@@ -128,7 +168,10 @@ bool vet_change(struct session *session, const struct revision *revision,
     enum phase end = reshaping_between(&revision->base.shape, &changed->shape).from;
     if (end == PHASE_COUNT && state_is_final(&status)) return true;
 
-    struct vetting vetting = {.session = session, .revision = revision, .changed = changed};
+    struct vetting vetting = {.session = session,
+                              .revision = revision,
+                              .changed = changed,
+                              .settings = settings_with_secrets(revision, changed, arena)};
     if (!vet_phases(&vetting, end < PHASE_OUTPUT ? end : PHASE_OUTPUT)) return false;
     if (vetting.compared > 0) {
         *finding = arena_format(arena, "same output on %s",

@@ -24,19 +24,19 @@ static int get_variable(lua_State *L) {
     return 1;
 }
 
-/* A replay has no secrets, so the stock function fails there as it did for one that was missing. */
+/* A mask stands in for a secret that the recording had and a replay lacks. */
 static int get_secret(lua_State *L) {
     struct journal *journal = journal_of(L);
     if (lua_type(L, 1) != LUA_TSTRING) return journal_run_stock(L);
     const char *name = lua_tostring(L, 1);
     struct question question = {.topic = TOPIC_SECRET, .subject = slice_of_text(name)};
     struct answer answer = {.failure = ENOENT};
+    bool is_missing = !secrets_find(&host_of(L)->settings->secrets, name);
     if (journal_is_recording(journal)) {
-        bool is_missing = !secrets_find(&host_of(L)->settings->secrets, name);
         if (is_missing) journal_keep(journal, &question, &answer);
         return journal_run_stock(L);
     }
-    if (journal_recall(journal, &question, &answer)) return journal_run_stock(L);
+    if (!is_missing || journal_recall(journal, &question, &answer)) return journal_run_stock(L);
     arena_reset(&journal->arena);
     lua_pushstring(L, secret_mask_of(name, &journal->arena));
     return 1;

@@ -81,7 +81,7 @@ static int install(lua_State *L) {
 void journal_attach(struct journal *journal, struct host *host) {
     journal->host = host;
     host->journal = journal;
-    if (journal->mode == MODE_REHEARSE) journal->secrets = &host->settings->secrets;
+    if (journal->mode != MODE_RECORD) journal->secrets = &host->settings->secrets;
     lua_pushcfunction(host->L, install);
     if (lua_pcall(host->L, 0, 0, 0) != LUA_OK) memory_exhausted(host->heap.refused_bytes);
 }

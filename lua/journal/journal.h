@@ -33,7 +33,8 @@ struct journal_oracle {
  * first after, since the replay may leave out records or run other code. One that has no answer
  * halts with HALT_UNJOURNALLED, whatever the code catches, unless `oracle` is not NULL and it only
  * reads. Writes, removals and renamings are only noted; darn.sleep() returns at once; darn.secret()
- * gives masks. Both arguments are borrowed. NULL if `bytes` are damaged. */
+ * gives a mask for a secret that the host lacks. Both arguments are borrowed. NULL if `bytes` are
+ * damaged. */
 struct journal *journal_replay(struct slice bytes, struct journal_oracle *oracle,
                                struct error *err);
 

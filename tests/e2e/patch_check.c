@@ -61,7 +61,9 @@ Test(patch_check, keep_reports_the_mix_which_blocks_no_later_change) {
 
 Test(patch_check, a_parameter_takes_the_same_path) {
     hold_polls();
-    expect_in(darn(EXIT_REFUSED, "patch -p region=Lazio").err, "no output\n");
+    const char *refusal = darn(EXIT_REFUSED, "patch -p region=Lazio").err;
+    expect_in(refusal, "no output\n");
+    expect_in(refusal, "\nThe parameters that change: region\n");
     expect_in(darn(EXIT_REFUSED, "eval 'darn.params.since = 0'").err, "v1   no output\n");
 }
 
@@ -102,6 +104,15 @@ Test(patch_check, new_code_may_read_files_variables_and_the_clock) {
               "print(os.date(), os.clock()) emit(n + tonumber(os.getenv('STEP')) + ");
     expect_in(darn(EXIT_DONE, "patch -p side=zero").err,
               "same output on 19 sampled finished records");
+}
+
+Test(patch_check, code_that_takes_a_secret_apart_is_compared_and_the_example_masks_it) {
+    setenv("LOGIN", "ann:sword\"fish", true);
+    hold_numbers("local user = assert(darn.secret('LOGIN'):match('^(%w+):'))", "emit(n, user)");
+    expect_in(refusal_of("n, user", "n, darn.secret('LOGIN')"),
+              "v1   emit(1, \"ann\")\n    new  emit(1, \"<secret LOGIN>\")\n");
+    edit_file("job.lua", "assert(n < 20)", "");
+    expect_in(darn(EXIT_DONE, "patch").err, "same output on 19 sampled finished records");
 }
 
 Test(patch_check, a_slow_setup_counts_against_neither_the_timeout_nor_the_sample) {
