@@ -31,7 +31,7 @@ Test(secrets, a_secret_reaches_the_job_and_nothing_that_is_shown_or_stored) {
 Test(secrets, each_line_of_a_secret_file_is_masked) {
     setenv("KEY_FILE", scratch_write("key.pem", "first-line-of-key\nsecond-line-of-key\n"), true);
     write_job("job.input = darn.range(1, 1) function job.map() "
-              "for line in darn.secret('KEY'):gmatch('[^\\n]+') do print(line) end end");
+              "for line in darn.secret('KEY'):gmatch('[^\\n]+') do print(#line, line) end end");
     darn(EXIT_DONE, "run job.lua");
     cr_assert_eq(count_logged("<secret KEY>"), 2);
     cr_assert_eq(count_logged("of-key"), 0);
