@@ -1,5 +1,6 @@
 #include "debugger/patch/trial.h"
 
+#include "core/base/interrupt.h"
 #include "core/base/text.h"
 #include "debugger/patch/rerun.h"
 #include "debugger/patch/transcript.h"
@@ -49,7 +50,9 @@ static void describe_fate(struct trial *trial, size_t step, int status) {
 void trial_finish(struct trial *trial) {
     if (trial->child <= 0) return;
     int status = 0;
-    while (waitpid(trial->child, &status, 0) < 0 && errno == EINTR) continue;
+    do {
+        if (interrupt_is_requested()) kill(trial->child, SIGKILL);
+    } while (waitpid(trial->child, &status, 0) < 0 && errno == EINTR);
     trial->child = 0;
     if (status == 0) return;
     /* If the last step had ended, the child died in that state's finalizers. */

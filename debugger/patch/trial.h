@@ -46,6 +46,6 @@ struct trial {
 
 /* `trial` comes with its plan and version, and must be freed whatever this returns. */
 bool trial_start(struct trial *trial, struct error *err);
-/* Waits for the child, if it was started. No step is running after this. */
+/* Waits for any child, or ends it if the user interrupts. No step is running after this. */
 void trial_finish(struct trial *trial);
 void trial_free(struct trial *trial);
