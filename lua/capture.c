@@ -173,6 +173,19 @@ void capture_stop(struct host *host, const char *message) {
     add_stack(host, &failure);
 }
 
+static bool has_words(struct slice message, const char *words) {
+    return message.size > 0 && memmem(message.data, message.size, words, strlen(words));
+}
+
+static bool tells_of_zero_divisor(struct slice message) {
+    return has_words(message, "attempt to divide by zero") ||
+           has_words(message, "attempt to perform 'n%0'");
+}
+
+bool halt_needs_tracking(const struct halt *halt) {
+    return tells_of_zero_divisor(halt->message);
+}
+
 bool halt_is_approximate(const struct halt *halt) {
     struct slice caveat = slice_of_text(LINE_CAVEAT);
     return halt->message.size > caveat.size &&
@@ -221,8 +234,7 @@ static uint64_t find_cause(lua_State *L, lua_State *thread, int level) {
  * names the last line that it did note, and may put the message where a local was. */
 static bool is_approximate(const struct host *host, const struct failure *failure) {
     if (LUA_VERSION_RELEASE_NUM >= 50406 || host->hook.line_mask || !failure->cause) return false;
-    return strstr(failure->message.data, "attempt to divide by zero") ||
-           strstr(failure->message.data, "attempt to perform 'n%0'");
+    return tells_of_zero_divisor(failure->message);
 }
 
 /* Whether the error on top of `L`, which `thread` raised, is or quotes the one that ended a

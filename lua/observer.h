@@ -48,6 +48,8 @@ void host_peek(struct host *host);
 /* Whether Lua lost its place in the innermost frame, as it does on an integer division by zero. The
  * halt then names an earlier line, and has no variables of that frame. */
 bool halt_is_approximate(const struct halt *halt);
+/* Whether it is of that kind, even if a hook happened to keep the place. */
+bool halt_needs_tracking(const struct halt *halt);
 /* While it is on, code is slower and no halt is approximate. */
 void host_track_lines(struct host *host, bool tracks);
 

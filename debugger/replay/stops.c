@@ -124,7 +124,7 @@ void stops_begin_call(struct player *player) {
     player->is_stalled = false;
     player->awaits_entry = stops_at_entry(player);
     host_stop_at_entry(player->host, player->awaits_entry);
-    host_track_lines(player->host, mark && halt_is_approximate(&mark->incident.halt));
+    host_track_lines(player->host, mark && halt_needs_tracking(&mark->incident.halt));
     let_run(player);
     if (stopwatch_is_asked_to_stop()) host_peek(player->host);
 }

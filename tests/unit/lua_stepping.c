@@ -127,7 +127,7 @@ Test(lua_stepping, tracking_lines_places_a_division_by_zero) {
     const struct halt *halt = &rig.halts.items[0];
     host_track_lines(rig.host, true);
     rig_map("x");
-    cr_assert_not(halt_is_approximate(halt));
+    cr_assert(halt_needs_tracking(halt) && !halt_is_approximate(halt));
     expect_text(rig_message(0), "job.lua:4: attempt to divide by zero");
     expect_words(onlooker_spell(&halt->variables), "size = 1; 0 zero = 0");
 }
