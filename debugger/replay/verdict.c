@@ -10,13 +10,26 @@ static bool is_by_chance(const struct halt *halt) {
     return halt->kind == HALT_TIMEOUT || halt->kind == HALT_MEMORY;
 }
 
+/* A message without the places that it begins with. */
+static struct slice cause_of(const struct halt *halt) {
+    const char *colon = memrchr(halt->message.data, ':', halt->message.size);
+    return slice_after(halt->message, colon ? (size_t)(colon - halt->message.data) : 0);
+}
+
+/* In an approximate halt, a caveat follows the cause. */
+static bool causes_agree(const struct halt *approximate, const struct halt *replayed) {
+    return halt_needs_tracking(replayed) &&
+           slice_starts_with(cause_of(approximate), cause_of(replayed));
+}
+
 static bool stacks_agree(const struct halt *recorded, const struct halt *replayed) {
     if (recorded->stack.count == 0) return true;
     if (recorded->stack.count != replayed->stack.count) return false;
+    bool line_may_differ = is_by_chance(recorded) || halt_is_approximate(recorded);
     for (size_t i = 0; i < recorded->stack.count; i++) {
         const struct stack_frame *a = &recorded->stack.items[i], *b = &replayed->stack.items[i];
-        bool agrees = i == 0 && is_by_chance(recorded) ? strcmp(a->function, b->function) == 0
-                                                       : a->line == b->line;
+        bool agrees =
+            i == 0 && line_may_differ ? strcmp(a->function, b->function) == 0 : a->line == b->line;
         if (!agrees || strcmp(a->file, b->file) != 0) return false;
     }
     return true;
@@ -55,9 +68,11 @@ static const char *find_difference(const struct standpoint *standpoint, const st
     if (kind != recorded->kind || replayed->site != recorded->site) {
         return "the replay halts in another way than the run did";
     }
-    if (halt_is_approximate(recorded) || halt_is_approximate(replayed)) return NULL;
     if (!stacks_agree(recorded, replayed)) return "the replay stops in another place than the run";
     if (is_by_chance(recorded)) return NULL;
+    if (halt_is_approximate(recorded)) {
+        return causes_agree(recorded, replayed) ? NULL : "the run's message differs";
+    }
     const char *variable = compare_variables(&recorded->variables, &replayed->variables, arena);
     if (variable || kind != HALT_ERROR) return variable;
     return slice_equal(recorded->message, replayed->message) ? NULL : "the run's message differs";

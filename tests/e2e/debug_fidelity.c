@@ -157,3 +157,15 @@ Test(debug_fidelity, memory_is_held_to_the_runs_limit) {
     expect_in_order(debug("E1", "p #kept > 1000\nrun-rest\nemits\n"), "matched: out of memory",
                     "true\n", "1 record done, 2 halted", "\n3\n");
 }
+
+/* Alone, the record fails too, but on a nil. */
+Test(debug_fidelity, a_division_by_zero_is_not_matched_by_another_error) {
+    write_job("job.input = darn.range(1, 2) local divisor\n"
+              "function job.map(n, emit)\n"
+              "  if n == 1 then divisor = 0 return end\n"
+              "  emit(n // divisor)\n"
+              "end");
+    darn(EXIT_HELD, "run job.lua --split-size 2");
+    expect_in_order(debug("E1", "print divisor\n"), "matched", "after the earlier records",
+                    "\n0\n");
+}
