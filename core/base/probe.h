@@ -26,7 +26,8 @@ static inline bool probe_lets_run(const struct probe *probe) {
 }
 
 struct sight {
-    bool is_stopped; /* False if the code ran on, and has not stopped again. */
+    bool is_stopped;  /* False if the code ran on, and has not stopped again. */
+    bool is_stepping; /* It runs, on a step that may yet stop. */
     uint32_t version;
     struct stack_frame_list stack;
     struct variable_list variables;

@@ -57,47 +57,28 @@ bool in_place_begin(struct replay *replay, struct error *err) {
     return ok;
 }
 
-/* As in "map 3"; "" if the node is idle, or the master does not say. */
-static const char *present_task(struct replay *replay, struct arena *arena) {
-    struct run_status status;
-    struct error ignored;
-    if (!remote_ask(replay->remote, MESSAGE_GET_STATUS, &(struct status_request){0}, MESSAGE_STATUS,
-                    arena, &status, &ignored)) {
-        return "";
-    }
-    LIST_EACH (worker, &status.workers) {
-        if (strcmp(worker->name, replay->node) == 0) return worker->task;
-    }
-    return status.master.task;
-}
-
-/* A slow step goes on after its probe is answered, until it stops or its task ends. */
-static void await_step(struct replay *replay, const char *task, struct arena *arena,
-                       struct sight *sight) {
+/* A slow step goes on after its probe is answered, until it stops or its stretch ends. */
+static void await_step(struct replay *replay, struct arena *arena, struct sight *sight) {
     struct replay_listener *listener = replay->plan.listener;
-    while (!sight->is_stopped && !listener->wants_stop(listener)) {
+    while (sight->is_stepping && !listener->wants_stop(listener)) {
         struct error ignored;
         poll(NULL, 0, POLL_MS);
         arena_reset(arena);
-        if (!*task || strcmp(present_task(replay, arena), task) != 0 ||
-            !in_place_probe(replay, &(struct probe){.verb = PROBE_STACK}, arena, sight, &ignored)) {
+        if (!in_place_probe(replay, &(struct probe){.verb = PROBE_STACK}, arena, sight, &ignored)) {
             *sight = (struct sight){0};
-            return;
         }
     }
 }
 
 bool in_place_move(struct replay *replay, enum move move, struct error *err) {
     if (move > MOVE_CONTINUE) return in_place_refuse(replay, "move by whole records", err);
-    struct arena arena = {0}, polling = {0};
+    struct arena arena = {0};
     struct sight sight;
-    const char *task = present_task(replay, &arena);
     bool ok = in_place_probe(replay, &(struct probe){.verb = VERBS[move]}, &arena, &sight, err);
     if (ok && sight.failed) ok = error_set(err, "%s", arena_copy(&arena, sight.text).data);
-    if (ok && move != MOVE_CONTINUE) await_step(replay, task, &polling, &sight);
+    if (ok) await_step(replay, &arena, &sight);
     ok = ok &&
          replay_arrive(replay, standpoint_of(&sight, sight.text.size ? AT_HALT : AT_STEP), err);
-    arena_free(&polling);
     arena_free(&arena);
     return ok;
 }

@@ -116,6 +116,22 @@ Test(breakpoints, a_paused_task_is_changed_in_place_and_escapes_the_timeout) {
     expect_text(darn_finish(run, EXIT_DONE).out, "0\t12480\n1\t10660\n");
 }
 
+/* The breakpoint's retiring ends the stretch, and the task goes on in another. */
+Test(breakpoints, a_step_out_of_the_stretch_does_not_wait_for_the_task) {
+    write_job("job.input = darn.range(1, 2)\n"
+              "function job.map(n, emit) if n == 2 and exists('gated') then gate('go') end\n"
+              "  emit(n)\n"
+              "end");
+    darn(EXIT_DONE, "run job.lua -w 1 --split-size 2");
+    scratch_write("gated", "");
+    darn(EXIT_DONE, "break 3 --pause --hits 1");
+    struct background *run = darn_start("retry --from-start");
+    await_paused("1");
+    expect_in(darn_fed("next\nnext\n", EXIT_DONE, "debug E1").out, "the task runs on");
+    gate_open("go");
+    expect_text(darn_finish(run, EXIT_DONE).out, "1\n2\n");
+}
+
 Test(breakpoints, resume_releases_a_task_and_hits_beyond_the_limit_do_not_wait) {
     write_squares();
     darn(EXIT_DONE, "run job.lua -w 2");

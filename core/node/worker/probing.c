@@ -7,19 +7,24 @@ enum { RUNNING_PATIENCE_MS = 1000, EVALUATION_PATIENCE_MS = 5000 };
 
 static void answer(struct probing *probing, struct sight sight) {
     probing->owes_sight = false;
+    sight.is_stepping = probing->is_stepping;
     link_send(probing->master, MESSAGE_SIGHT, &sight);
 }
 
 static void refuse(struct probing *probing, const char *reason) {
-    struct sight sight = {
-        .is_stopped = probing->is_stopped, .failed = true, .text = slice_of_text(reason)};
+    struct sight sight = {.is_stopped = probing->is_stopped,
+                          .is_stepping = probing->is_stepping,
+                          .failed = true,
+                          .text = slice_of_text(reason)};
     link_send(probing->master, MESSAGE_SIGHT, &sight);
 }
 
 static void pass_on(struct probing *probing, const struct probe *probe) {
     struct link *executor = child_link(probing->child);
     if (executor) link_send(executor, MESSAGE_PROBE, probe);
-    if (probe_lets_run(probe)) probing->is_stopped = false;
+    if (!probe_lets_run(probe)) return;
+    probing->is_stopped = false;
+    probing->is_stepping = probe->verb != PROBE_CONTINUE;
 }
 
 void probing_release(struct probing *probing) {
@@ -54,6 +59,7 @@ void probing_take_sight(struct probing *probing, const struct sight *sight) {
     /* A peek that comes late is no answer to a step. */
     if (!sight->is_stopped && (!probing->owes_sight || probing->verb != PROBE_STACK)) return;
     probing->is_stopped = sight->is_stopped;
+    if (sight->is_stopped) probing->is_stepping = false;
     answer(probing, *sight);
     if (probing->wants_release) probing_release(probing);
 }
@@ -74,6 +80,7 @@ void probing_look(struct probing *probing) {
 }
 
 void probing_end(struct probing *probing) {
+    probing->is_stepping = false;
     if (probing->owes_sight || probing->is_stopped) answer(probing, (struct sight){0});
     *probing = (struct probing){.master = probing->master};
 }

@@ -10,6 +10,7 @@ struct probing {
     struct child *child;
 
     bool is_stopped;
+    bool is_stepping;
     bool wants_release;
     bool owes_sight;
     enum probe_verb verb; /* Of the probe for which it is owed. */
