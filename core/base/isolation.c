@@ -17,3 +17,13 @@ bool isolation_enter(const char *directory, struct error *err) {
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) dup2(null, stream);
     return chdir(directory) == 0 || error_set_errno(err, "entering %s", directory);
 }
+
+static void on_orphaned(int signal) {
+    (void)signal;
+    kill(-getpid(), SIGKILL);
+}
+
+void isolation_end_with_parent(void) {
+    sigaction(SIGUSR2, &(struct sigaction){.sa_handler = on_orphaned}, NULL);
+    prctl(PR_SET_PDEATHSIG, SIGUSR2);
+}

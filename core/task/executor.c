@@ -1,5 +1,6 @@
 #include "core/task/executor.h"
 
+#include "core/base/isolation.h"
 #include "core/task/attempt.h"
 #include "core/task/output.h"
 #include "core/task/remote_depot.h"
@@ -9,10 +10,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <unistd.h>
-
-#define ORPHANED_SIGNAL SIGUSR2
 
 /* A signal handler has no other way to find it. */
 static struct workbench bench;
@@ -31,12 +29,6 @@ static void on_peek(int signal) {
     if (host) host_peek(host);
 }
 
-/* Takes along whatever commands the job has started. */
-static void on_orphaned(int signal) {
-    (void)signal;
-    kill(0, SIGKILL);
-}
-
 /* An interrupt can arrive just after its record has ended, and must not fail the next one's read.
  */
 static void handle_signals(void) {
@@ -44,8 +36,7 @@ static void handle_signals(void) {
     sigaction(INTERRUPT_SIGNAL, &interrupt, NULL);
     struct sigaction peek = {.sa_handler = on_peek, .sa_flags = SA_RESTART};
     sigaction(PEEK_SIGNAL, &peek, NULL);
-    sigaction(ORPHANED_SIGNAL, &(struct sigaction){.sa_handler = on_orphaned}, NULL);
-    prctl(PR_SET_PDEATHSIG, ORPHANED_SIGNAL);
+    isolation_end_with_parent();
 }
 
 static void carry_out(struct remote_depot *remote, const struct assignment *assignment,

@@ -1,5 +1,6 @@
 #include "debugger/eval/evaluator.h"
 
+#include "core/base/isolation.h"
 #include "core/net/channel.h"
 #include "core/task/cursor.h"
 #include "debugger/eval/sitting.h"
@@ -9,10 +10,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/prctl.h>
 #include <unistd.h>
-
-#define ORPHANED_SIGNAL SIGUSR2
 
 /* A signal handler has no other way to find it. */
 static struct sitting *volatile sitting;
@@ -25,12 +23,6 @@ static void on_interrupt(int signal) {
     errno = saved_errno;
 }
 
-/* Takes along whatever commands the code has started. */
-static void on_orphaned(int signal) {
-    (void)signal;
-    kill(-getpid(), SIGKILL);
-}
-
 /* Unlike SIG_IGN, a handler is not passed on to commands. */
 static void carry_on(int signal) {
     (void)signal;
@@ -39,10 +31,9 @@ static void carry_on(int signal) {
 /* None restarts a call, so that an interrupt also ends a read that blocks. */
 static void handle_signals(void) {
     sigaction(INTERRUPT_SIGNAL, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
-    sigaction(ORPHANED_SIGNAL, &(struct sigaction){.sa_handler = on_orphaned}, NULL);
     sigaction(SIGINT, &(struct sigaction){.sa_handler = carry_on}, NULL);
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = carry_on}, NULL);
-    prctl(PR_SET_PDEATHSIG, ORPHANED_SIGNAL);
+    isolation_end_with_parent();
 }
 
 static struct slice answer_question(const struct evaluation_order *order, struct arena *arena) {
