@@ -74,6 +74,13 @@ static void add_c_libs(luaL_Buffer *path, const struct settings *settings) {
     }
 }
 
+void modules_push_c_libs(lua_State *L) {
+    luaL_Buffer path;
+    luaL_buffinit(L, &path);
+    add_c_libs(&path, host_of(L)->settings);
+    luaL_pushresult(&path);
+}
+
 /* Drops from a search path of `package`, on top, all that is relative to the current directory, and
  * puts the user's `templates` before the rest. [-0, +0, m] */
 static void set_search_path(lua_State *L, const char *field, const char *templates,

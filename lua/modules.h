@@ -15,6 +15,8 @@ struct module_finder {
 
 /* Sets package.path, package.cpath and package.searchers. [-0, +0, m] */
 void modules_install(lua_State *L);
+/* Pushes the start of package.cpath: a template and a ";" for each --lib. [-0, +1, m] */
+void modules_push_c_libs(lua_State *L);
 
 /* Compiles source text, which may start with a byte-order mark or a #! line. [-0, +1, v] */
 void modules_push_chunk(lua_State *L, const struct source_file *file);

@@ -24,11 +24,7 @@ end
 ---@param value any
 ---@return integer?
 local function read_memory(value)
-  if type(value) == "string" then
-    local digits, unit = value:upper():gsub("I?B$", ""):match("^([%d.]+) ?([KMGT]?)$")
-    local power = unit and unit ~= "" and table.concat(UNITS):find(unit) or 0
-    value = digits and tonumber(digits) and tonumber(digits) * 1024 ^ power // 1
-  end
+  if type(value) == "string" then value = native.quantity("size", value) end
   return whole_number(value, native.limit.least_memory_bytes, 1 << 50)
 end
 
@@ -44,7 +40,7 @@ end
 ---@param value any
 ---@return integer?
 local function read_timeout(value)
-  if type(value) == "string" then value = tonumber((value:gsub("s$", ""))) or value end
+  if type(value) == "string" then return native.quantity("seconds", value) end
   if value == nil then return 0 end
   if type(value) ~= "number" or value < 0 then return nil end
   return whole_number(math.ceil(value * 1000), 0, 1 << 50)

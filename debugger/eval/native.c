@@ -2,8 +2,10 @@
 
 #include "core/base/embedded.h"
 #include "core/base/memory.h"
+#include "core/base/quantity.h"
 #include "debugger/eval/partition.h"
 #include "lua/job.h"
+#include "lua/modules.h"
 #include "lua/show.h"
 #include "lua/trace.h"
 
@@ -114,6 +116,21 @@ static int show_page(lua_State *L) {
     return 1;
 }
 
+static int read_quantity(lua_State *L) {
+    static const char *const KINDS[] = {"size", "seconds", NULL};
+    static bool (*const READERS[])(const char *, uint64_t *) = {quantity_read_size,
+                                                                quantity_read_seconds};
+    uint64_t number;
+    if (!READERS[luaL_checkoption(L, 1, NULL, KINDS)](luaL_checkstring(L, 2), &number)) return 0;
+    lua_pushinteger(L, (lua_Integer)number);
+    return 1;
+}
+
+static int give_c_libs(lua_State *L) {
+    modules_push_c_libs(L);
+    return 1;
+}
+
 static int run_job(lua_State *L) {
     job_run_file(L);
     return 1;
@@ -195,6 +212,8 @@ void native_open(lua_State *L, struct native *native) {
         {"pack", pack_value},
         {"unpack", unpack_value},
         {"mask", mask_text},
+        {"quantity", read_quantity},
+        {"c_libs", give_c_libs},
         {"run_job", run_job},
         {"rehearse", rehearse},
         {"source", give_source},

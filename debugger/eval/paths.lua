@@ -1,12 +1,13 @@
 -- Keeps package.path and package.cpath in step with the run's settings, in both directions.
 local config = require("debugger.eval.config")
+local native = require("debugger.eval.native")
 local present = require("debugger.eval.present")
 
 local M = {}
 
 ---@class darn.SearchPath
 ---@field setting string
----@field installed? string What the path holds on this node without the setting.
+---@field installed? string What the path holds on this node without the settings.
 ---@field given? string What it was last set to here.
 
 ---@type table<string, darn.SearchPath>
@@ -25,15 +26,22 @@ local function without(path, other)
   return table.concat(rest, ";")
 end
 
+---@param field string
+---@return string
+local function libs_of(field)
+  return field == "cpath" and native.c_libs() or ""
+end
+
 ---Makes the paths what the settings ask for. One that the user has assigned to is left alone,
 ---unless `overwrites`.
 ---@param overwrites boolean
 function M.follow_settings(overwrites)
   for field, path in pairs(PATHS) do
-    local added = config.get(path.setting)
+    local own = config.get(path.setting)
+    local added = libs_of(field) .. (own == "" and "" or own .. ";")
     path.installed = path.installed or without(package[field], added)
     if overwrites or package[field] == path.given then
-      path.given = added == "" and path.installed or added .. ";" .. path.installed
+      path.given = added .. path.installed
       package[field] = path.given
     end
   end
@@ -45,7 +53,7 @@ function M.update_settings()
     local path, text = PATHS[field], package[field]
     if text ~= path.given then
       if type(text) ~= "string" then present.refuse("package.%s must be a string", field) end
-      local added = without(text, path.installed)
+      local added = without(text, libs_of(field) .. path.installed)
       config.set(path.setting, added)
       local first = added == "" and "nothing" or added
       present.note("every task now searches %s before the installed modules", first)

@@ -105,6 +105,7 @@ static void conclude(lua_State *L, void *context) {
 
 static bool take_steps(struct sitting *sitting, struct conclusion *conclusion) {
     struct host *host = sitting->host;
+    guest_cap_heap(host, sitting->native.order.settings.memory_bytes);
     if (!guest_run(host, prepare, &sitting->native)) return false;
     guest_run(host, run, sitting);
     sitting->is_in_users_code = false;

@@ -46,6 +46,16 @@ function native.mask(text) end
 ---@return string
 function native.show(value) end
 
+---Reads an option's value as the command line does, into bytes or milliseconds.
+---@param kind "size"|"seconds"
+---@param text string
+---@return integer?
+function native.quantity(kind, text) end
+
+---The templates with which the run's --lib folders begin package.cpath, each ended by ";".
+---@return string
+function native.c_libs() end
+
 ---Runs the job's file, and returns what that does.
 ---@return any
 function native.run_job() end

@@ -108,3 +108,20 @@ Test(eval_changes, a_definition_typed_over_several_lines_becomes_a_version) {
     expect_text(ending.out, "2\n1\n2\n3\n");
     expect_in(ending.err, "1 by v2");
 }
+
+Test(eval_changes, a_running_evaluator_follows_memory_and_libs) {
+    write_job("job.input = darn.range(1, 1) function job.map() error('no') end");
+    darn(EXIT_HELD, "run job.lua -w 1 --memory 16M");
+    struct ending ending = darn_fed("darn.config.memory, darn.config.libs = '128M', { '/' }\n"
+                                    "#('x'):rep(20 << 20)\n"
+                                    "package.cpath = '/opt/?.so;' .. package.cpath\n"
+                                    "package.cpath:match('^.-;.-;')\n",
+                                    EXIT_DONE, "repl");
+    expect_text(ending.out, "20971520\n//?.so;/opt/?.so;\n");
+}
+
+Test(eval_changes, a_redefinition_has_an_answer_in_json) {
+    write_job("job.input = darn.range(1, 1) function job.map() error('no') end");
+    darn(EXIT_HELD, "run job.lua -w 1");
+    expect_in(darn_json("eval 'function job.map() end'", ".[0].notes[0]"), "the run is at v2");
+}

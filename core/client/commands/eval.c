@@ -135,6 +135,18 @@ static enum exit_status evaluate(struct session *session, const char *nodes, str
     return has_failure(&inquiry.evaluations) ? EXIT_FAILED : EXIT_DONE;
 }
 
+/* No node has evaluated a redefinition, so the master, which has the version, answers for it. */
+static bool append_redefinition_json(struct session *session) {
+    struct arena *arena = &session->arena;
+    struct version version;
+    if (!ask_version(session, 0, &version)) return false;
+    struct evaluation evaluation = {.node = "master"};
+    LIST_PUSH_IN(arena, &evaluation.notes,
+                 arena_format(arena, "the run is at v%u: %s", version.number, version.note));
+    append_json(&session->report, &(struct evaluation_list){&evaluation, 1, 1});
+    return true;
+}
+
 enum exit_status command_eval(struct session *session, const struct arguments *arguments) {
     enum finished_work finished;
     struct slice code;
@@ -148,6 +160,9 @@ enum exit_status command_eval(struct session *session, const struct arguments *a
     if (!is_redefinition) {
         return evaluate(session, arguments_text(arguments, OPTION_ON) ?: "master", code, finished);
     }
-    if (!redefine_functions(session, code, finished)) return session_complain(session);
+    if (!redefine_functions(session, code, finished) ||
+        (session->wants_json && !append_redefinition_json(session))) {
+        return session_complain(session);
+    }
     return session_conclude(session);
 }
