@@ -74,3 +74,10 @@ struct command {
     command_function *function;
 };
 extern const struct command COMMANDS[]; /* Ended by one without a name. */
+
+static inline bool command_takes(const struct command *command, enum option wanted) {
+    for (const enum option *option = command->options; *option; option++) {
+        if (*option == wanted) return true;
+    }
+    return false;
+}

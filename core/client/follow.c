@@ -41,7 +41,10 @@ static enum exit_status report_interrupt(struct session *session) {
 static bool deliver(struct session *session) {
     struct run run;
     if (!ask_run(session, &run)) return false;
-    if (output_deliver(session, &run)) return true;
+    if (output_deliver(session, &run)) {
+        session->awaited.is_delivered |= session->awaited.run == session->run;
+        return true;
+    }
     if (session->attachment.channel && session->err.message[0]) {
         error_format(&session->err, "%s\nThe result is kept; 'darn wait%s' writes it again.",
                      session->err.message, session_run_option(session));

@@ -1,6 +1,7 @@
 #include "core/client/output.h"
 
 #include "core/base/file.h"
+#include "core/base/memory.h"
 #include "core/client/ask.h"
 #include "core/client/console.h"
 #include "core/client/interrupt.h"
@@ -11,7 +12,8 @@
 #include <unistd.h>
 
 static bool is_standard_output(const char *name) {
-    return !*name || strcmp(name, "-") == 0 || strcmp(name, "/dev/stdout") == 0;
+    return !*name || strcmp(name, "-") == 0 || strcmp(name, "/dev/stdout") == 0 ||
+           strcmp(name, "/dev/fd/1") == 0 || strcmp(name, "/proc/self/fd/1") == 0;
 }
 
 /* Such a name may lead to a regular file, but means the caller's descriptor and not that file. */
@@ -29,13 +31,16 @@ static bool is_stream(const char *path) {
 }
 
 static bool check_format(const char *name, struct error *err) {
+    static const char *const OTHER_FORMATS[] = {".csv",     ".json", ".jsonl", ".ndjson",
+                                                ".parquet", ".xlsx", ".gz",    ".bz2",
+                                                ".xz",      ".zst",  ".zip"};
     const char *extension = strrchr(name, '.');
-    if (!extension ||
-        (strcasecmp(extension, ".csv") != 0 && strcasecmp(extension, ".jsonl") != 0)) {
-        return true;
+    for (size_t i = 0; extension && i < COUNT_OF(OTHER_FORMATS); i++) {
+        if (strcasecmp(extension, OTHER_FORMATS[i]) != 0) continue;
+        return error_set(err, "-o %s: darn writes only plain TSV, not %s; name a .tsv file", name,
+                         extension);
     }
-    return error_set(err, "-o %s: %s output is not supported; write a .tsv file instead", name,
-                     extension);
+    return true;
 }
 
 bool output_resolve(const char *name, const char *run_id, const char *home,
@@ -83,10 +88,16 @@ static bool copy_result_to_path(struct session *session, const char *path, const
     return copied;
 }
 
+static bool copy_result_to_standard_output(struct session *session) {
+    bool is_awaited = session->awaited.run == session->run;
+    return copy_result(session, is_awaited ? session->awaited.descriptor : STDOUT_FILENO,
+                       "standard output");
+}
+
 bool output_deliver(struct session *session, const struct run *run) {
     if (run->output.path[0]) return true;
     const char *name = run->output.name;
-    if (is_standard_output(name)) return copy_result(session, STDOUT_FILENO, "standard output");
+    if (is_standard_output(name)) return copy_result_to_standard_output(session);
 
     const char *path = name[0] == '/'
                            ? name
@@ -96,7 +107,7 @@ bool output_deliver(struct session *session, const struct run *run) {
     session_remark(
         session,
         arena_format(&session->arena, "%s is gone, so the result goes to standard output", name));
-    return copy_result(session, STDOUT_FILENO, "standard output");
+    return copy_result_to_standard_output(session);
 }
 
 void output_abandon(const struct run_output *output) {

@@ -10,8 +10,10 @@
 void session_end_command(struct session *session) {
     arena_free(&session->arena);
     buffer_free(&session->report);
-    *session = (struct session){
-        .fronts = session->fronts, .run = session->run, .attachment = session->attachment};
+    *session = (struct session){.fronts = session->fronts,
+                                .run = session->run,
+                                .attachment = session->attachment,
+                                .awaited = session->awaited};
 }
 
 void session_close(struct session *session) {

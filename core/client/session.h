@@ -16,10 +16,18 @@ struct fronts {
     enum exit_status (*repl)(struct session *session, const struct arguments *arguments);
 };
 
+/* A run whose result has a stream to itself, while standard output carries other things. */
+struct awaited_result {
+    uint64_t run; /* 0 if there is none. */
+    int descriptor;
+    bool is_delivered;
+};
+
 struct session {
     const struct fronts *fronts;
     uint64_t run; /* 0 until a command needs one; then it stays until another is wanted. */
     struct attachment attachment;
+    struct awaited_result awaited;
 
     /* The rest lasts for one command. */
     const char *wanted_run; /* As given to --run, or NULL. */
@@ -27,7 +35,8 @@ struct session {
     struct arena arena;
     struct buffer report; /* Gathered for session_print() or session_show(). */
     struct error err;
-    bool has_failed; /* `err` is not about a wrong call. */
+    bool has_failed;         /* `err` is not about a wrong call. */
+    bool has_refused_change; /* `err` says why a new version may not ship as it is. */
 };
 
 void session_end_command(struct session *session);

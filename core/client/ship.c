@@ -42,6 +42,7 @@ static bool send_patch(struct session *session, const struct revision *revision,
     struct notice notice;
     if (!vet_change(session, revision, version, &finding) || !secrets_offer(session, version) ||
         !ask_quietly_to(session, MESSAGE_PATCH, request, &notice)) {
+        session->has_refused_change = !session->has_failed;
         return false;
     }
     session_remark(session, arena_format(&session->arena, "v%" PRIu32 ": %s%s%s", request->base + 1,

@@ -18,13 +18,6 @@ const struct own_command OWN_COMMANDS[] = {
     {0},
 };
 
-bool command_takes(const struct command *command, enum option wanted) {
-    for (const enum option *option = command->options; *option; option++) {
-        if (*option == wanted) return true;
-    }
-    return false;
-}
-
 static const char *after_spaces(const char *text) {
     return text + strspn(text, SPACES);
 }

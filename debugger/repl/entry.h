@@ -21,7 +21,6 @@ struct own_command {
 extern const struct own_command OWN_COMMANDS[]; /* Ended by one without a name. */
 
 bool own_command_exists(struct slice name);
-bool command_takes(const struct command *command, enum option wanted);
 
 /* `*body` is the entry without its indentation, and without a leading "!" or "darn". A command's
  * name begins Lua instead if what follows could not be an argument, as in `status = 1`. */

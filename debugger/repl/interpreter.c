@@ -1,18 +1,16 @@
 #include "debugger/repl/interpreter.h"
 
 #include "core/base/memory.h"
+#include "core/base/quantity.h"
 #include "core/client/arguments.h"
 #include "core/client/ask.h"
 #include "core/client/commands/commands.h"
 #include "core/client/console.h"
 #include "core/client/dispatch.h"
-#include "core/client/quantity.h"
 #include "core/client/view/grid.h"
 #include "debugger/repl/entry.h"
 
 #include <ctype.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 void interpreter_free(struct interpreter *interpreter) {
     free(interpreter->nodes);
@@ -68,8 +66,8 @@ static enum exit_status evaluate(struct interpreter *interpreter, const char *co
     LIST_PUSH_IN(&session->arena, &arguments.values[OPTION_ON], interpreter->nodes);
     if (choice != OPTION_NONE) LIST_PUSH_IN(&session->arena, &arguments.values[choice], "");
     enum exit_status status = command_eval(session, &arguments);
-    if (status == EXIT_REFUSED && strstr(session->err.message, OPTION_FORMS[OPTION_REDO].name)) {
-        console_say("At this prompt, type 'redo' or 'keep' for that.");
+    if (status == EXIT_REFUSED && session->has_refused_change && choice != OPTION_REDO) {
+        console_say("At this prompt, type 'redo' or 'keep' to try it again with that option.");
         replace_text(&interpreter->refused, code);
     } else if (status == EXIT_DONE && choice != OPTION_NONE) {
         replace_text(&interpreter->refused, NULL);
@@ -172,54 +170,21 @@ static enum exit_status run_command(struct interpreter *interpreter, const struc
     return dispatch_command(interpreter->session, &line);
 }
 
-/* Whether the command ends, if all goes well, by writing the result of the awaited run. */
-static bool can_deliver(const struct interpreter *interpreter, const struct text_list *words,
-                        struct arena *arena) {
-    struct arguments arguments;
-    if (!arguments_parse(words, arena, &arguments, &(struct error){0}) || !arguments.command) {
-        return false;
-    }
-    uint64_t run = interpreter->session->run;
-    const char *wanted = arguments_text(&arguments, OPTION_RUN);
-    if (wanted && !quantity_read_count(wanted, &run)) return false;
-    const struct command *command = arguments.command;
-    bool needs_retry = command_takes(command, OPTION_RETRY);
-    return run == interpreter->awaited_run && command_takes(command, OPTION_DETACH) &&
-           command_takes(command, OPTION_RUN) && !arguments_has(&arguments, OPTION_DETACH) &&
-           !arguments_has(&arguments, OPTION_HELP) &&
-           (!needs_retry || arguments_has(&arguments, OPTION_RETRY) ||
-            arguments_has(&arguments, OPTION_REDO));
-}
-
 enum exit_status interpreter_carry_out(struct interpreter *interpreter, const char *entry) {
     struct arena arena = {0};
     struct text_list words = {0};
     const char *body;
     enum entry_kind kind = entry_classify(entry, &body);
-    bool is_split = kind == ENTRY_COMMAND && entry_split(body, &arena, &words);
-    bool delivers = is_split && can_deliver(interpreter, &words, &arena);
-    int reserved = -1;
-    if (interpreter->awaited_run && !delivers) {
-        reserved = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-        dup2(STDERR_FILENO, STDOUT_FILENO);
-    }
-
     enum exit_status status = EXIT_DONE;
     switch (kind) {
     case ENTRY_BLANK: break;
     case ENTRY_LUA: status = evaluate(interpreter, body, OPTION_NONE); break;
     case ENTRY_SHELL: status = run_shell(interpreter, body); break;
     case ENTRY_COMMAND:
-        status = is_split ? run_command(interpreter, &words, &arena)
-                          : refuse("the command ends inside a quotation");
+        status = entry_split(body, &arena, &words) ? run_command(interpreter, &words, &arena)
+                                                   : refuse("the command ends inside a quotation");
         break;
     }
-
-    if (reserved >= 0) {
-        dup2(reserved, STDOUT_FILENO);
-        close(reserved);
-    }
-    interpreter->may_have_delivered = delivers && status == EXIT_DONE;
     arena_free(&arena);
     return status;
 }

@@ -8,10 +8,6 @@ struct interpreter {
     char *nodes;   /* Where Lua and shell commands run. */
     char *refused; /* The last change that needed --keep or --redo, or NULL. */
     bool wants_to_quit;
-
-    /* If not 0, standard output is reserved for the result of this run. */
-    uint64_t awaited_run;
-    bool may_have_delivered; /* The last entry did, if that run is now done. */
 };
 
 void interpreter_free(struct interpreter *interpreter);

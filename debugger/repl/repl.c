@@ -11,6 +11,7 @@
 #include "debugger/repl/interpreter.h"
 #include "debugger/repl/prompt.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #define GREETING "Type Lua or a command; 'help' lists what you can do, and Ctrl-D leaves."
@@ -124,31 +125,43 @@ static enum exit_status standing(struct session *session, bool *is_over) {
     return ending;
 }
 
-static enum exit_status take_leave(const struct interpreter *interpreter) {
-    struct session *session = interpreter->session;
-    session_switch(session, interpreter->awaited_run);
+static enum exit_status take_leave(struct session *session) {
+    session_switch(session, session->awaited.run);
     bool is_over;
     enum exit_status ending = standing(session, &is_over);
     if (ending == EXIT_HELD) {
         console_say("the run is kept; 'darn repl%s' comes back to it", session_run_option(session));
     }
-    if (ending != EXIT_DONE || interpreter->may_have_delivered) return ending;
+    if (ending != EXIT_DONE || session->awaited.is_delivered) return ending;
     return dispatch_command(session, &(struct text_list){(const char *[]){"wait"}, 1, 1});
 }
 
+static void reserve_standard_output(struct session *session) {
+    session->awaited = (struct awaited_result){
+        .run = session->run,
+        .descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1),
+    };
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
+static void restore_standard_output(struct session *session) {
+    dup2(session->awaited.descriptor, STDOUT_FILENO);
+    close(session->awaited.descriptor);
+    session->awaited = (struct awaited_result){0};
+}
+
 enum exit_status repl_attend(struct session *session) {
-    struct repl repl = {.interpreter = {.session = session,
-                                        .nodes = memory_copy_text("master"),
-                                        .awaited_run = session->run}};
+    struct repl repl = {.interpreter = {.session = session, .nodes = memory_copy_text("master")}};
+    reserve_standard_output(session);
     console_say("%s", "");
     open_prompt(&repl);
     bool is_over = false;
     while (!is_over && !repl.interpreter.wants_to_quit && read_entry(&repl)) {
         carry_out_entry(&repl);
-        if (session->run == repl.interpreter.awaited_run) standing(session, &is_over);
+        if (session->run == session->awaited.run) standing(session, &is_over);
     }
-    enum exit_status status =
-        interrupt_is_requested() ? EXIT_INTERRUPTED : take_leave(&repl.interpreter);
+    enum exit_status status = interrupt_is_requested() ? EXIT_INTERRUPTED : take_leave(session);
     close_repl(&repl);
+    restore_standard_output(session);
     return status;
 }

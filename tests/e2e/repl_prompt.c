@@ -116,3 +116,15 @@ Test(repl_prompt, a_result_that_another_command_brought_about_is_still_delivered
     darn_finish(terminal.command, EXIT_DONE);
     expect_text(scratch_read("out.txt"), "1\n3\n");
 }
+
+Test(repl_prompt, a_result_that_the_debugger_brought_about_is_delivered_once) {
+    write_job("job.input = darn.range(1, 3) function job.map(n, emit) "
+              "assert(n ~= 2) emit(1001 * n) end");
+    struct terminal terminal = open_terminal("run job.lua -w 1 >out.txt");
+    edit_file("job.lua", "n ~= 2", "n");
+    darn_type(terminal.command, "debug E1\r");
+    await(&terminal, "(debug) ");
+    darn_type(terminal.command, "commit --retry\r");
+    expect_not_in(darn_finish(terminal.command, EXIT_DONE).out, "3003");
+    expect_text(scratch_read("out.txt"), "1001\n2002\n3003\n");
+}
