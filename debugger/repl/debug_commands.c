@@ -1,5 +1,6 @@
 /* The table of the debugger's commands, and those that steer the replay. */
 #include "core/base/text.h"
+#include "core/client/breakpoint.h"
 #include "core/client/view/grid.h"
 #include "debugger/repl/debug_private.h"
 
@@ -17,17 +18,18 @@ static void show_breakpoint(struct debugger *debugger, const struct breakpoint *
 static bool add_breakpoint(struct debugger *debugger, const char *operand) {
     const char *condition = strstr(operand, " if ");
     struct slice whole = {operand, condition ? (size_t)(condition - operand) : strlen(operand)};
-    const char *place = arena_copy(&debugger->arena, whole).data, *colon = strrchr(place, ':');
-    struct breakpoint breakpoint = {
-        .file = colon ? arena_copy(&debugger->arena, (struct slice){place, colon - place}).data
-                      : debug_present_file(debugger),
-        .condition = condition ? condition + strlen(" if ") : "",
-    };
-    if (!debug_read_number(debugger, colon ? colon + 1 : place,
-                           "a line; write: break [FILE:]LINE [if EXPR]", &breakpoint.line) ||
-        !replay_add_breakpoint(debugger->replay, &breakpoint, &debugger->session->err)) {
+    struct error *err = &debugger->session->err;
+    struct code_place place;
+    if (!code_place_read(arena_copy(&debugger->arena, whole).data, debug_present_file(debugger),
+                         replay_version(debugger->replay), &place, err)) {
         return false;
     }
+    struct breakpoint breakpoint = {
+        .file = place.file->name,
+        .line = place.line,
+        .condition = condition ? condition + strlen(" if ") : "",
+    };
+    if (!replay_add_breakpoint(debugger->replay, &breakpoint, err)) return false;
     show_breakpoint(debugger, &breakpoint);
     return true;
 }
@@ -90,7 +92,7 @@ const struct debug_command DEBUG_COMMANDS[] = {
     {"up", {"u"}, "[N]", "select the caller's frame", .function = debug_up},
     {"down", {"d"}, "[N]", "select the frame that it called", .function = debug_down},
     {"frame", {"f"}, "[N]", "select frame N, or show this one", .function = debug_frame},
-    {"list", {"l"}, "[LINE]", "show the source, and then more of it", .function = debug_list},
+    {"list", {"l"}, "[PLACE]", "show the source, and then more of it", .function = debug_list},
     {"locals", {0}, NULL, "show the frame's locals and upvalues", .function = debug_locals},
     {"print", {"p"}, "EXPR", "show a value", .function = debug_print},
     {"snapshot",
@@ -108,8 +110,8 @@ const struct debug_command DEBUG_COMMANDS[] = {
     {"restart", {"r"}, NULL, "go back to this record's first line", .move = MOVE_RESTART},
     {"break",
      {"b"},
-     "[FILE:]LINE [if EXPR]",
-     "set a breakpoint; alone, list them",
+     "PLACE [if EXPR]",
+     "stop at [FILE:]LINE or a function; alone, list the stops",
      .function = break_command},
     {"delete", {"clear"}, "[N]", "remove a breakpoint, or all", .function = delete_breakpoint},
     {"reload", {0}, NULL, "try the edited files on these records", .function = debug_reload},

@@ -1,5 +1,6 @@
 /* The debugger's commands that look at what stands still. */
 #include "core/base/text.h"
+#include "core/client/breakpoint.h"
 #include "debugger/repl/debug_private.h"
 
 #include <inttypes.h>
@@ -72,16 +73,23 @@ const char *debug_present_file(const struct debugger *debugger) {
 bool debug_list(struct debugger *debugger, const char *operand) {
     struct error *err = &debugger->session->err;
     const struct stack_frame_list *stack = &replay_standpoint(debugger->replay)->halt.stack;
+    const struct version *version = replay_version(debugger->replay);
     const char *name = debug_present_file(debugger);
-    const struct source_file *file = version_file_named(replay_version(debugger->replay), name);
-    if (!file) return error_set(err, "the run does not hold the source of %s", name);
-    uint32_t current = stack->count > 0 ? stack->items[debugger->frame].line : 0, centre = current;
-    if (*operand && !debug_read_number(debugger, operand, "a line number", &centre)) return false;
-    uint32_t first = centre > LISTED_LINES / 2 ? centre - LISTED_LINES / 2 : 1;
-    if (!*operand && debugger->next_listed_line) first = debugger->next_listed_line;
-    uint32_t after = debug_show_source(debugger, file, first, LISTED_LINES, current);
+    const struct code_place here = {version_file_named(version, name),
+                                    stack->count > 0 ? stack->items[debugger->frame].line : 0};
+    struct code_place place = here;
+    if (*operand && !code_place_read(operand, name, version, &place, err)) return false;
+    uint32_t first = place.line > LISTED_LINES / 2 ? place.line - LISTED_LINES / 2 : 1;
+    if (!*operand && debugger->next_listed_line) {
+        place.file = &version->files.items[debugger->listed_file];
+        first = debugger->next_listed_line;
+    }
+    if (!place.file) return error_set(err, "the run does not hold the source of %s", name);
+    uint32_t after = debug_show_source(debugger, place.file, first, LISTED_LINES,
+                                       place.file == here.file ? here.line : 0);
+    debugger->listed_file = (size_t)(place.file - version->files.items);
     debugger->next_listed_line = after > first ? after : 0;
-    return after > first || error_set(err, "%s ends at line %" PRIu32, name, after - 1);
+    return after > first || error_set(err, "%s ends at line %" PRIu32, place.file->name, after - 1);
 }
 
 /* Evaluated code can kill the replay, and the user should then hear where that leaves them. */

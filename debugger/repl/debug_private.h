@@ -15,6 +15,7 @@ struct debugger {
 
     uint32_t frame;
     uint32_t next_listed_line; /* Where a bare `list` goes on; 0 for around the frame's line. */
+    size_t listed_file;        /* Which of the version's files that line is in. */
     struct buffer shown_record;
     struct buffer unfinished_print; /* The start of a line that job code is writing. */
 

@@ -24,7 +24,7 @@ bool debug_reload(struct debugger *debugger, const char *operand) {
                                              : changes_note(&changes, &debugger->arena),
                   revision.base.number);
     debug_flush(debugger);
-    debugger->shown_record.size = 0;
+    debugger->shown_record.size = debugger->next_listed_line = 0;
     return debug_begin(debugger);
 }
 

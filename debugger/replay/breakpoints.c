@@ -2,35 +2,12 @@
 #include "debugger/replay/private.h"
 #include "lua/observer.h"
 
-static bool ends_path(const char *path, const char *end) {
-    size_t size = strlen(path), end_size = strlen(end);
-    return size > end_size && path[size - end_size - 1] == '/' &&
-           strcmp(path + size - end_size, end) == 0;
-}
-
-static const struct source_file *find_file(const struct version *version, const char *name,
-                                           struct error *err) {
-    const struct source_file *found = version_file_named(version, name);
-    if (found) return found;
-    LIST_EACH (file, &version->files) {
-        if (!ends_path(file->path, name) && strcmp(file->path, name) != 0) continue;
-        if (found) {
-            error_format(err, "%s could be %s or %s", name, found->name, file->name);
-            return NULL;
-        }
-        found = file;
-    }
-    if (!found) error_format(err, "%s is neither the job nor one of its modules", name);
-    return found;
-}
-
 bool replay_add_breakpoint(struct replay *replay, struct breakpoint *breakpoint,
                            struct error *err) {
     if (!in_place_refuse(replay, "have breakpoints other than those of 'darn break'", err)) {
         return false;
     }
-    const struct source_file *file = find_file(replay_version(replay), breakpoint->file, err);
-    if (!file) return false;
+    const struct source_file *file = version_file_named(replay_version(replay), breakpoint->file);
     *breakpoint = (struct breakpoint){
         .id = replay->last_breakpoint_id + 1,
         .file = file->name,

@@ -67,8 +67,8 @@ struct replay_summary replay_summary(const struct replay *replay);
 
 /* Breakpoints belong to the replay, and the run knows nothing of them. */
 
-/* Takes the file, line and condition of `breakpoint`, and sets the rest. The file may be named by
- * the end of its path, and the line moves to the first with code. */
+/* Takes the file, line and condition of `breakpoint`, and sets the rest. The file must be one of
+ * replay_version(), and the line moves to the first with code. */
 bool replay_add_breakpoint(struct replay *replay, struct breakpoint *breakpoint, struct error *err);
 /* An `id` of 0 removes all. */
 bool replay_remove_breakpoint(struct replay *replay, uint32_t id, struct error *err);

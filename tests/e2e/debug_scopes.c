@@ -95,6 +95,6 @@ Test(debug_scopes, wrong_calls_are_refused) {
         debug("E1", "up\nframe 3\nlist 99\nbreak other.lua:1\nbreak x\ndelete 4\nstep 2\ncontnue\n"
                     "p 1 +\ncommit --run 1\nhelp save\n"),
         "this is the outermost frame", "the outermost frame is 0", "polls.lua ends at line 12",
-        "other.lua is neither", "'x' is not a line", "no breakpoint 4", "step takes nothing",
+        "'other.lua' names none", "'x' is no place", "no breakpoint 4", "step takes nothing",
         "the command is 'continue'", "near <eof>", "commit takes", "save FILE");
 }

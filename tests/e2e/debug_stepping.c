@@ -189,3 +189,14 @@ Test(debug_stepping, users_text_stays_text) {
     expect_in(shown, "\na\\x1b[2Jb\n");
     expect_not_in(shown, "\033");
 }
+
+Test(debug_stepping, a_place_is_a_function_or_a_line_of_a_module) {
+    scratch_write("half.lua", "local M = {}\nfunction M.of(n)\n  return n / 2\nend\nreturn M\n");
+    write_job("job.input = darn.range(1, 1) local half = require('half')\n"
+              "function job.map(n) error(half.of(n)) end");
+    darn(EXIT_HELD, "run job.lua");
+    expect_in_order(debug("E1", "list half:1\nlist\nbreak half.of\nbreak half.off\nrestart\nc\n"),
+                    "1  local M", "half.lua ends at line 5", "breakpoint 1 at half.lua:3",
+                    "'half.off' is no place", "at breakpoint 1", "#0 half.lua:3");
+    expect_in(darn(EXIT_DONE, "break half.of").out, "half.lua:3");
+}
