@@ -1,7 +1,7 @@
 #include "core/client/arguments.h"
 
+#include "core/base/quantity.h"
 #include "core/base/text.h"
-#include "core/client/quantity.h"
 
 /* An option as it was written. */
 struct spelling {

@@ -3,7 +3,7 @@
 #include "core/client/home.h"
 
 #include "core/base/file.h"
-#include "core/client/quantity.h"
+#include "core/base/quantity.h"
 #include "storage/run_folder.h"
 
 #include <dirent.h>

@@ -1,7 +1,7 @@
 #include "core/client/arguments.h"
 
 #include "core/base/memory.h"
-#include "core/client/quantity.h"
+#include "core/base/quantity.h"
 #include "core/client/view/help.h"
 
 #include <criterion/criterion.h>

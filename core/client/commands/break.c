@@ -1,9 +1,9 @@
 #include "core/base/json.h"
+#include "core/base/quantity.h"
 #include "core/base/text.h"
 #include "core/client/ask.h"
 #include "core/client/breakpoint.h"
 #include "core/client/commands/commands.h"
-#include "core/client/quantity.h"
 #include "core/client/view/grid.h"
 
 #include <ctype.h>
