@@ -3,6 +3,7 @@
 #include "core/base/memory.h"
 #include "lua/inputs.h"
 #include "lua/names.h"
+#include "lua/params.h"
 #include "lua/state.h"
 
 static const char *const FIELDS[] = {
@@ -26,6 +27,21 @@ static void keep_function(lua_State *L, enum site site, const char *name) {
         (struct job_function){name, info.source, (uint32_t)info.linedefined, reference};
 }
 
+/* Checks that the function on top has no `emit` but the last of `parameters`. Otherwise it would
+ * fail on every record, as after a colon in its definition. [-0, +0, v] */
+static void check_place_of_emit(lua_State *L, const char *name, const char *parameters) {
+    int expected = *parameters ? 1 : 0;
+    for (const char *each = parameters; *each; each++) expected += *each == ',';
+    const char *parameter;
+    for (int place = 1; (parameter = lua_getlocal(L, NULL, place)); place++) {
+        if (place == expected || strcmp(parameter, "emit") != 0) continue;
+        luaL_error(L, "%s is given no 'emit' as parameter %d; define function %s(%s)%s", name,
+                   place, name, parameters,
+                   strcmp(lua_getlocal(L, NULL, 1), "self") == 0 ? ", with a dot and no colon"
+                                                                 : "");
+    }
+}
+
 /* Keeps a function of the table on top, and says whether it has it. [-0, +0, v] */
 static bool read_function(lua_State *L, enum site site, const char *name, const char *parameters) {
     const char *field = name + strlen("job.");
@@ -38,6 +54,7 @@ static bool read_function(lua_State *L, enum site site, const char *name, const 
         luaL_error(L, "'%s' must be a function, but is %s; define function %s(%s)", field,
                    stack_kind(L, -1), name, parameters);
     }
+    check_place_of_emit(L, name, parameters);
     keep_function(L, site, name);
     return true;
 }
@@ -97,6 +114,7 @@ static void check_input_and_params(lua_State *L) {
 void job_run_file(lua_State *L) {
     modules_push_chunk(L, &host_of(L)->version->files.items[0]);
     lua_call(L, 0, 1);
+    params_replace_defaults(L);
 }
 
 void job_read(lua_State *L) {

@@ -69,6 +69,22 @@ void params_fill(lua_State *L) {
     lua_pop(L, 2);
 }
 
+void params_replace_defaults(lua_State *L) {
+    int job = lua_gettop(L);
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &PARAMS);
+    lua_pushliteral(L, "params");
+    if (lua_istable(L, job) && lua_rawget(L, job) == LUA_TTABLE) {
+        int values = job + 1, defaults = job + 2;
+        LIST_EACH (override, &host_of(L)->version->overrides) {
+            lua_pushlstring(L, *override, strcspn(*override, "="));
+            lua_pushvalue(L, -1);
+            if (lua_rawget(L, values) != LUA_TNIL) lua_rawset(L, defaults);
+            lua_settop(L, defaults);
+        }
+    }
+    lua_settop(L, job);
+}
+
 /* Pushes `text` as a value of the type at `index`, or returns what it should have been.
  * [-0, +(0|1), m] */
 static const char *push_converted(lua_State *L, const char *text, int index) {

@@ -9,6 +9,9 @@
 void params_create(lua_State *L);
 /* Fills it from the host's version. [-0, +0, v] */
 void params_fill(lua_State *L);
+/* Puts each overridden value into the `params` of the job on top too, since code that read the
+ * default there would ignore -p without a word. [-0, +0, m] */
+void params_replace_defaults(lua_State *L);
 
 /* A job may read its parameters before it has returned their defaults. For its first load, this
  * makes the table look for them in the code that is running. One that cannot be found reads as nil,
