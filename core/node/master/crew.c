@@ -1,14 +1,16 @@
 /* Starts a local run's workers, replaces those that die, and dismisses them. A replacement has the
  * name and folder of the one before, and so its partitions. */
 #include "core/base/file.h"
+#include "core/base/text.h"
 #include "core/node/master/private.h"
 #include "core/node/worker/worker.h"
 #include "storage/run_folder.h"
 
 #include <stdio.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-enum { DEATHS_IN_A_ROW_LIMIT = 20 };
+enum { DEATHS_IN_A_ROW_LIMIT = 20, SPARE_DESCRIPTORS = 40 };
 
 struct member *crew_member(struct master *master, uint32_t number) {
     while (master->crew.count <= number) {
@@ -172,6 +174,18 @@ static bool spawn(struct member *member, const struct worker_plan *worker, struc
     return member->process != NULL;
 }
 
+/* Any node may be connected to every worker at once. One that could accept no more would leave
+ * the others waiting for ever. */
+static bool check_descriptors(const struct master *master, struct error *err) {
+    uint32_t workers = master->standing.worker_count, needed = workers + SPARE_DESCRIPTORS;
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    if (limit.rlim_cur >= needed) return true;
+    return error_set(
+        err, "with %s a process needs %u open files, and may have %ju; run: ulimit -n %u",
+        text_counted(workers, "worker").text, needed, (uintmax_t)limit.rlim_cur, needed);
+}
+
 static bool start(struct member *member, struct error *err) {
     struct master *master = member->master;
     const char *parent = master_path(master, RUN_FOLDER_WORKERS);
@@ -185,7 +199,7 @@ static bool start(struct member *member, struct error *err) {
     };
     member->is_dismissed = false;
     member->pid = (uint32_t)getpid();
-    member->is_alive = file_make_folder(parent, err) &&
+    member->is_alive = check_descriptors(master, err) && file_make_folder(parent, err) &&
                        (member->number == HOME_WORKER ? worker_start(&master->loop, &plan, err)
                                                       : spawn(member, &plan, err));
     return member->is_alive;
