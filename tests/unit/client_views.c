@@ -83,7 +83,7 @@ Test(views, a_changed_input_is_not_blamed_on_the_code) {
     event->tasks = map->parked_tasks = 2;
     outcome_append(&out, &scene, "");
     expect_in_output("9,997 records done, 2 tasks parked\n");
-    expect_in_output("darn retry --partitions ");
+    expect_in_output("darn retry  read the file again");
     cr_expect_null(strstr(buffer_text(&out), "darn patch"));
     cr_expect_null(strstr(buffer_text(&out), "darn skip"));
 }
@@ -111,7 +111,7 @@ Test(views, a_summary_accounts_for_versions_rejects_and_counters) {
                                         "rejects: rejects.tsv\n"
                                         "counters:\n"
                                         "  \\x1bx  -1\n"
-                                        "the job printed 12 B; 'darn logs' shows it\n");
+                                        "the job printed 12 B of log; 'darn logs' shows it\n");
 }
 
 Test(views, a_run_without_tasks_still_gets_a_summary) {

@@ -83,7 +83,7 @@ static void append_summary(struct buffer *out, const struct scene *scene, const 
     append_labelled(out, "rejects", status->rejects);
     outcome_append_counters(out, status, COUNTER_LIMIT);
     if (status->printed_bytes == 0) return;
-    buffer_format(out, "the job printed %s; 'darn logs%s' shows it\n",
+    buffer_format(out, "the job printed %s of log; 'darn logs%s' shows it\n",
                   text_bytes(status->printed_bytes).text, run_option);
 }
 
@@ -176,7 +176,9 @@ static void hint_at_repairs(struct hints *hints, const struct scene *scene) {
     }
     if (in_code) hint_at_patch(hints, scene);
     if (in_input) {
-        grid_add(add_hint(hints, "retry", ""), "read the file again, as it now is");
+        /* A plain retry would give a parked record its stored copy. */
+        grid_add(add_hint(hints, "retry", in_input->count ? "--partitions" : ""),
+                 "read the file again, as it now is");
     } else if (may_pass_unchanged) {
         grid_add(add_hint(hints, "retry", ""), "try again with the same code");
     }

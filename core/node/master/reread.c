@@ -24,8 +24,9 @@ static bool look_at_file(struct master *master, uint32_t index, struct rereading
     return true;
 }
 
-bool reread_prepare(struct master *master, uint32_t event, enum retry_scope scope,
-                    struct rereading *rereading, struct error *err) {
+/* Of the files that tasks read in a retry of this scope. */
+static bool find_changes(struct master *master, uint32_t event, enum retry_scope scope,
+                         struct rereading *rereading, struct error *err) {
     *rereading = (struct rereading){.note = ""};
     const struct split_list *splits = &master->input.plan.splits;
     uint32_t unseen = 0;
@@ -37,12 +38,34 @@ bool reread_prepare(struct master *master, uint32_t event, enum retry_scope scop
             if (!look_at_file(master, unseen, rereading, err)) return false;
         }
     }
+    return true;
+}
+
+static const char *describe_changes(struct master *master, const struct rereading *rereading,
+                                    const char *before, const char *after) {
     size_t count = rereading->files.count;
-    if (count > 0) {
-        rereading->note = arena_format(
-            &master->scratch, "%s changed; reading %s again from the start",
-            count == 1 ? rereading->files.items[0].name : text_counted(count, "file").text,
-            count == 1 ? "it" : "them");
+    if (count == 0) return "";
+    return arena_format(&master->scratch, "%s changed; %s %s %s",
+                        count == 1 ? rereading->files.items[0].name
+                                   : text_counted(count, "file").text,
+                        before, count == 1 ? "it" : "them", after);
+}
+
+/* For a user who has corrected a parked record in its file. */
+static const char *describe_unread_changes(struct master *master, uint32_t event) {
+    struct rereading unread;
+    struct error ignored; /* Stored copies need no file. */
+    find_changes(master, event, RETRY_PARTITIONS, &unread, &ignored);
+    return describe_changes(master, &unread, "'darn retry --partitions' reads",
+                            "again, but this runs the records as they were");
+}
+
+bool reread_prepare(struct master *master, uint32_t event, enum retry_scope scope,
+                    struct rereading *rereading, struct error *err) {
+    if (!find_changes(master, event, scope, rereading, err)) return false;
+    rereading->note = describe_changes(master, rereading, "reading", "again from the start");
+    if (!*rereading->note && scope == RETRY_RECORDS) {
+        rereading->note = describe_unread_changes(master, event);
     }
     return true;
 }
