@@ -124,7 +124,7 @@ const struct command COMMANDS[] = {
     },
     {
         .name = "repl",
-        .summary = "run Lua on a run's nodes, and darn's commands, at a prompt",
+        .summary = "open a prompt for Lua and for darn's commands",
         .options = {OPTION_ON, OPTION_RUN, OPTION_HELP},
         .function = command_repl,
     },
@@ -174,7 +174,7 @@ const struct command COMMANDS[] = {
         .least_operands = 1,
         .most_operands = 1,
         .summary = "make an earlier version the current one",
-        .details = "It becomes a new version, checked as a patch is. The working files stay as "
+        .details = "It becomes a new version, checked as a patch is. The working files stay as\n"
                    "they are.\n",
         .options = {OPTION_RETRY, OPTION_KEEP, OPTION_REDO, FOLLOWING},
         .function = command_rollback,
