@@ -6,7 +6,8 @@ TestSuite(sampler, .timeout = 60);
 
 static void offer(struct sampler *sampler, uint64_t count, struct slice text) {
     for (uint64_t ordinal = 0; ordinal < count; ordinal++) {
-        struct source_record record = {.record = {RECORD_TEXT, text}, .ordinal = ordinal};
+        struct source_record record = {.record = {.kind = RECORD_TEXT, .bytes = text},
+                                       .ordinal = ordinal};
         sampler_offer(sampler, &record);
     }
 }
