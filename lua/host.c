@@ -10,16 +10,25 @@
 #include <stdio.h>
 
 /* Lua collects whenever its heap has doubled, so a small heap has its libraries marked again every
- * few records. A block that is never touched spaces the collections out, and is still small enough
- * for the garbage to stay in the processor's cache. */
-enum { BALLAST_BYTES = 96 << 10 };
+ * few records. It also halves a string table that is under a quarter full, only to grow it again.
+ * Strings that stay alive prevent both, and this few leave the garbage in the processor's cache. */
+enum { BALLAST_STRINGS = 800 };
+
+/* [-0, +0, m] */
+static void add_ballast(lua_State *L) {
+    lua_createtable(L, BALLAST_STRINGS, 0);
+    for (int number = 1; number <= BALLAST_STRINGS; number++) {
+        lua_pushlstring(L, (const char *)&number, sizeof number);
+        lua_rawseti(L, -2, number);
+    }
+    luaL_ref(L, LUA_REGISTRYINDEX);
+}
 
 static int open_libraries(lua_State *L) {
     aside_open(L);
     standard_open(L);
     luaL_requiref(L, "darn", library_open, false);
-    lua_newuserdatauv(L, BALLAST_BYTES, 0);
-    luaL_ref(L, LUA_REGISTRYINDEX);
+    add_ballast(L);
     return 0;
 }
 

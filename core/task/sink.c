@@ -23,15 +23,22 @@ void sink_close(struct sink *sink) {
     buffer_free(&sink->key);
 }
 
-bool sink_add_strings(struct sink *sink, const struct slice *strings, size_t count,
-                      const struct datum *value, struct error *err) {
-    if (sink->collector) return collector_add_strings(sink->collector, strings, count, value, err);
+__attribute__((noinline)) static bool add_string_results(struct sink *sink,
+                                                         const struct slice *strings, size_t count,
+                                                         const struct datum *value,
+                                                         struct error *err) {
     for (size_t i = 0; i < count; i++) {
         sink->key.size = 0;
         key_put_string(&sink->key, strings[i], false);
         if (!results_add(sink->results, buffer_slice(&sink->key), value, err)) return false;
     }
     return true;
+}
+
+bool sink_add_strings(struct sink *sink, const struct slice *strings, size_t count,
+                      const struct datum *value, struct error *err) {
+    return sink->collector ? collector_add_strings(sink->collector, strings, count, value, err)
+                           : add_string_results(sink, strings, count, value, err);
 }
 
 void sink_rollback(struct sink *sink) {

@@ -138,8 +138,9 @@ static bool add_string(struct collector *collector, struct slice string, const s
     return collector_add(collector, buffer_slice(key), value, err);
 }
 
-bool collector_add_strings(struct collector *collector, const struct slice *strings, size_t count,
-                           const struct datum *value, struct error *err) {
+__attribute__((noinline)) static bool add_strings(struct collector *collector,
+                                                  const struct slice *strings, size_t count,
+                                                  const struct datum *value, struct error *err) {
     bool totals = combiner_is_built_in(collector->settings.combiner);
     for (size_t done = 0; done < count;) {
         size_t offered = count - done < STRINGS_AT_ONCE ? count - done : STRINGS_AT_ONCE;
@@ -151,6 +152,17 @@ bool collector_add_strings(struct collector *collector, const struct slice *stri
         if (added < offered && !add_string(collector, strings[done++], value, err)) return false;
     }
     return true;
+}
+
+/* A call of emit brings one string, which should not pay for setting up the loops. */
+bool collector_add_strings(struct collector *collector, const struct slice *strings, size_t count,
+                           const struct datum *value, struct error *err) {
+    if (count != 1 || strings->size >= PAIR_HEAD_BYTES ||
+        !combiner_is_built_in(collector->settings.combiner)) {
+        return add_strings(collector, strings, count, value, err);
+    }
+    pending_add_short_string(&collector->pending, *strings, value);
+    return limit_pending(collector, err);
 }
 
 static bool commit_giant(struct collector *collector, struct error *err) {

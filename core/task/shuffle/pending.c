@@ -79,6 +79,20 @@ void pending_add_number(struct pending *pending, struct slice key, const struct 
     add_key(pending, key, kind_of(number))->integer = number->integer;
 }
 
+static inline void set_short_string(struct pair *pair, struct slice string, enum pair_kind kind) {
+    struct head bare = load_head(string);
+    struct head tagged = {bare.low << 8 | KEY_STRING_TAG, bare.high << 8 | bare.low >> 56};
+    set_short_key(pair, tagged, string.size + 1, kind);
+}
+
+void pending_add_short_string(struct pending *pending, struct slice string,
+                              const struct datum *number) {
+    struct pair *pair = (struct pair *)buffer_reserve(&pending->pairs, sizeof *pair);
+    pending->pairs.size += sizeof *pair;
+    pair->integer = number->integer;
+    set_short_string(pair, string, kind_of(number));
+}
+
 size_t pending_add_short_strings(struct pending *pending, const struct slice *strings, size_t count,
                                  const struct datum *number) {
     struct pair *pairs = (struct pair *)buffer_reserve(&pending->pairs, count * sizeof *pairs);
@@ -86,10 +100,7 @@ size_t pending_add_short_strings(struct pending *pending, const struct slice *st
     int64_t bits = number->integer;
     size_t added = 0;
     for (; added < count && strings[added].size < PAIR_HEAD_BYTES; added++) {
-        struct slice string = strings[added];
-        struct head bare = load_head(string);
-        struct head tagged = {bare.low << 8 | KEY_STRING_TAG, bare.high << 8 | bare.low >> 56};
-        set_short_key(&pairs[added], tagged, string.size + 1, kind);
+        set_short_string(&pairs[added], strings[added], kind);
         pairs[added].integer = bits;
     }
     pending->pairs.size += added * sizeof *pairs;

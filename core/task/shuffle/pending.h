@@ -21,8 +21,10 @@ void pending_free(struct pending *pending);
 void pending_add_number(struct pending *pending, struct slice key, const struct datum *number);
 void pending_add_value(struct pending *pending, struct slice key, const struct datum *value,
                        uint64_t position);
-/* As pending_add_number() with each string as a key. Stops at one too long for a pair's head, and
- * returns how many it added. */
+/* As pending_add_number(), with a string shorter than a pair's head as the key. */
+void pending_add_short_string(struct pending *pending, struct slice string,
+                              const struct datum *number);
+/* The same for each string, up to one that is too long. Returns how many it added. */
 size_t pending_add_short_strings(struct pending *pending, const struct slice *strings, size_t count,
                                  const struct datum *number);
 
