@@ -146,7 +146,20 @@ static bool continues_lua(const struct debug_command *command, const char *opera
            strncmp(operand, "- ", 2) == 0 || strncmp(operand, "/ ", 2) == 0;
 }
 
+/* None of these is valid Lua. */
+static const char *translate_from_gdb(const char *line) {
+    static const char *const PHRASES[][2] = {
+        {"info locals", "locals"}, {"info args", "locals"},       {"info stack", "bt"},
+        {"info break", "break"},   {"info breakpoints", "break"}, {"info frame", "frame"},
+    };
+    for (size_t i = 0; i < sizeof PHRASES / sizeof *PHRASES; i++) {
+        if (strcmp(line, PHRASES[i][0]) == 0) return PHRASES[i][1];
+    }
+    return line;
+}
+
 const struct debug_command *debug_find_command(const char *line, const char **operand) {
+    line = translate_from_gdb(line);
     struct slice word = {line, strcspn(line, SPACES)};
     *operand = line + word.size + strspn(line + word.size, SPACES);
     for (const struct debug_command *command = DEBUG_COMMANDS; command->name; command++) {

@@ -36,8 +36,14 @@ local ROWS = {
   },
   { name = "run again", before = RUN, timed = AGAIN },
   {
-    name = "run again, with --record-if",
+    name = "run again, --record-if with a text",
     before = RUN .. [[ && darn break polls.lua:7 --record-if 'record == "none"']],
+    timed = AGAIN,
+    against = "run again",
+  },
+  {
+    name = "run again, any other --record-if",
+    before = RUN .. " && darn break polls.lua:7 --record-if '#record < 3'",
     timed = AGAIN,
     against = "run again",
   },

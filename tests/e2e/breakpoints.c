@@ -50,9 +50,9 @@ Test(breakpoints, conditions_pick_records_in_a_task_that_is_already_running) {
     gate_open("go");
     expect_text(darn_finish(run, EXIT_DONE).out, SUMS);
     expect_text(darn_json("events", "[.[] | [.records[].text]]"), "[[\"7\"],[\"20\",\"40\"]]");
-    struct ending debug = darn_fed("print square\n", EXIT_DONE, "debug E1 2>&1");
+    struct ending debug = darn_fed("info locals\n", EXIT_DONE, "debug E1 2>&1");
     expect_in(debug.out, "matched");
-    expect_in(debug.out, "49");
+    expect_in(debug.out, "square = 49");
 }
 
 Test(breakpoints, a_log_point_writes_its_value_and_makes_no_event) {
