@@ -1,5 +1,6 @@
 #include "lua/heap.h"
 
+#include "core/base/key.h"
 #include "core/base/memory.h"
 
 #include <stdint.h>
@@ -11,6 +12,7 @@
 enum {
     POOL_LIMIT_BYTES = 8 << 20,
     SMALL_LIMIT_BYTES = HEAP_GRAIN_BYTES * HEAP_SIZE_CLASSES,
+    PADDING_BYTES = KEY_STRING_PADDING_BYTES, /* Any block may be a string that is emitted. */
 };
 
 struct free_block {
@@ -19,7 +21,8 @@ struct free_block {
 
 void heap_init(struct heap *heap, size_t cap_bytes) {
     size_t pool_bytes = cap_bytes / 8 < POOL_LIMIT_BYTES ? cap_bytes / 8 : POOL_LIMIT_BYTES;
-    *heap = (struct heap){.pool = memory_resize(NULL, pool_bytes, 1), .pool_bytes = pool_bytes};
+    *heap = (struct heap){.pool = memory_resize(NULL, pool_bytes + PADDING_BYTES, 1),
+                          .pool_bytes = pool_bytes};
     heap_set_cap(heap, SIZE_MAX);
 }
 
@@ -66,7 +69,7 @@ static bool is_pooled(const struct heap *heap, const void *block) {
 }
 
 static inline void *take(struct heap *heap, size_t bytes) {
-    if (bytes > SMALL_LIMIT_BYTES) return malloc(bytes);
+    if (bytes > SMALL_LIMIT_BYTES) return malloc(bytes + PADDING_BYTES);
     struct free_block **list = &heap->free_blocks[size_class(bytes)];
     struct free_block *block = *list;
     if (block) {
@@ -74,7 +77,8 @@ static inline void *take(struct heap *heap, size_t bytes) {
         return block;
     }
     size_t rounded_bytes = (size_class(bytes) + 1) * HEAP_GRAIN_BYTES;
-    if (rounded_bytes > heap->pool_bytes - heap->pool_used_bytes) return malloc(bytes);
+    if (rounded_bytes > heap->pool_bytes - heap->pool_used_bytes)
+        return malloc(bytes + PADDING_BYTES);
     heap->pool_used_bytes += rounded_bytes;
     return heap->pool + heap->pool_used_bytes - rounded_bytes;
 }
@@ -91,7 +95,7 @@ static inline void give_back(struct heap *heap, void *block, size_t bytes) {
 
 static void *move(struct heap *heap, void *block, size_t old_bytes, size_t new_bytes) {
     if (!block) return take(heap, new_bytes);
-    if (!is_pooled(heap, block)) return realloc(block, new_bytes);
+    if (!is_pooled(heap, block)) return realloc(block, new_bytes + PADDING_BYTES);
     if (size_class(old_bytes) == size_class(new_bytes)) return block;
     void *moved = take(heap, new_bytes);
     if (!moved) return NULL;

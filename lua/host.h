@@ -48,7 +48,7 @@ struct driver {
 
     /* `key` is encoded, or KEY_ABSENT alone. The host has checked both against the job's shape. */
     bool (*emit)(struct driver *driver, struct slice key, const struct datum *value);
-    /* The same for `count` keys that are plain strings, not encoded. */
+    /* The same for `count` keys that are plain strings, not encoded, and padded as key.h says. */
     bool (*emit_strings)(struct driver *driver, const struct slice *strings, size_t count,
                          const struct datum *value);
 

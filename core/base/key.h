@@ -10,6 +10,10 @@
  * one in place. KEY_ABSENT alone is the key of a value that was emitted without one. */
 enum { KEY_ABSENT = 0x00, KEY_STRING_TAG = 0x40 };
 
+/* A string that is emitted as a key has this many readable bytes after it, so that a short one can
+ * be loaded as whole words. */
+enum { KEY_STRING_PADDING_BYTES = 16 };
+
 void key_put_boolean(struct buffer *key, bool value);
 void key_put_integer(struct buffer *key, int64_t value);
 /* `value` must not be NaN. */

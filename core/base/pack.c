@@ -38,7 +38,8 @@ static bool is_one_whole_value(struct slice bytes) {
             unsigned form = first & 0x1f;
             uint64_t length = 0;
             if (FORMS[form].length_bytes > bytes.size - at) return false;
-            for (unsigned i = 0; i < FORMS[form].length_bytes; i++) length = length << 8 | data[at++];
+            for (unsigned i = 0; i < FORMS[form].length_bytes; i++)
+                length = length << 8 | data[at++];
             owed += length * FORMS[form].values_per_length;
             at += FORMS[form].fixed_bytes + (FORMS[form].values_per_length ? 0 : length);
         }

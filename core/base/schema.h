@@ -62,8 +62,8 @@ struct schema {
 // clang-format on
 
 /* Defines `owner_schema` from a list of the macros above. */
-#define DEFINE_SCHEMA(owner, ...)                                                   \
-    static const struct field owner##_fields[] = {__VA_ARGS__};                     \
+#define DEFINE_SCHEMA(owner, ...)                                                       \
+    static const struct field owner##_fields[] = {__VA_ARGS__};                         \
     const struct schema owner##_schema = {#owner, sizeof(struct owner), owner##_fields, \
                                           sizeof owner##_fields / sizeof *owner##_fields}
 

@@ -66,6 +66,15 @@ local COUNT_STACKS = table.concat({
   "darn logs | awk '/ stacks? sent$/ { n += $(NF - 2) } END { print n }' >stacks.txt",
 }, " && ")
 
+-- These costs are smaller than a shared machine's noise, which only ever adds time.
+local function fastest(samples)
+  local least = math.huge
+  for _, sample in ipairs(samples) do
+    least = math.min(least, sample.wall_s)
+  end
+  return least
+end
+
 local debugging = {}
 
 function debugging.run(workload, folder, runs)
@@ -79,9 +88,9 @@ function debugging.run(workload, folder, runs)
       if row.after then programs.step(workload, row.after) end
     end
   end
-  print(("  %-42s%9s%9s"):format("", "wall s", "ratio"))
+  print(("  %-42s%9s%9s"):format("the fastest run of each", "wall s", "ratio"))
   for _, row in ipairs(ROWS) do
-    seconds[row.name] = programs.median(samples[row.name], "wall_s")
+    seconds[row.name] = fastest(samples[row.name])
     local ratio = row.against
       and ("%9.2f  of: %s"):format(seconds[row.name] / seconds[row.against], row.against)
     print(("  %-42s%9.3f%s"):format(row.name, seconds[row.name], ratio or ""))

@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 /* Sampling starts fast, to catch short commands, and slows down to stay out of their way. */
-enum { FIRST_INTERVAL_NS = 1000 * 1000, LAST_INTERVAL_NS = 20 * 1000 * 1000 };
+enum { FIRST_INTERVAL_NS = 1000 * 1000, LAST_INTERVAL_NS = 50 * 1000 * 1000 };
 
 struct memory {
     long anonymous_kib; /* Heaps and stacks, without mapped files, which the kernel can drop. */

@@ -108,13 +108,4 @@ function programs.read(name)
   return shell.read(scratch .. "/" .. name)
 end
 
-function programs.median(samples, field)
-  local values = {}
-  for i, sample in ipairs(samples) do
-    values[i] = sample[field]
-  end
-  table.sort(values)
-  return (values[(#values + 1) // 2] + values[#values // 2 + 1]) / 2
-end
-
 return programs

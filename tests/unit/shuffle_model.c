@@ -72,9 +72,11 @@ static bool concatenate(void *context, const struct slice *values, size_t count,
 
 static void add_emit(struct collector *collector, const struct emit *emit, bool as_string) {
     struct error err;
-    /* A block of the exact size lets ASan see any read beyond the key. */
+    /* A block of the exact size lets ASan see any read beyond the key and its padding. */
     size_t size = emit->key.size - as_string;
-    char *exact = memcpy(memory_zeroed(size, 1), emit->key.data + as_string, size);
+    size_t block_bytes = size + (as_string ? KEY_STRING_PADDING_BYTES : 0);
+    char *exact = memset(memory_zeroed(block_bytes, 1), 'x', block_bytes);
+    memcpy(exact, emit->key.data + as_string, size);
     struct slice key = {exact, size};
     bool added = as_string ? collector_add_strings(collector, &key, 1, &emit->value, &err)
                            : collector_add(collector, key, &emit->value, &err);

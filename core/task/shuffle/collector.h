@@ -39,7 +39,8 @@ void collector_begin(struct collector *collector, uint64_t position);
  * which is the depot's, the output is lost. */
 bool collector_add(struct collector *collector, struct slice key, const struct datum *value,
                    struct error *err);
-/* The same for each of `count` keys that are plain strings, given without KEY_STRING_TAG. */
+/* The same for each of `count` keys that are plain strings, given without KEY_STRING_TAG and
+ * followed by KEY_STRING_PADDING_BYTES. */
 bool collector_add_strings(struct collector *collector, const struct slice *strings, size_t count,
                            const struct datum *value, struct error *err);
 bool collector_commit(struct collector *collector, struct error *err);

@@ -79,9 +79,13 @@ void pending_add_number(struct pending *pending, struct slice key, const struct 
     add_key(pending, key, kind_of(number))->integer = number->integer;
 }
 
+/* The string is padded, so two loads and a mask take the place of load_head(). */
 static inline void set_short_string(struct pair *pair, struct slice string, enum pair_kind kind) {
-    struct head bare = load_head(string);
-    struct head tagged = {bare.low << 8 | KEY_STRING_TAG, bare.high << 8 | bare.low >> 56};
+    static const char ONES_THEN_ZEROS[2 * PAIR_HEAD_BYTES] = {[0 ... PAIR_HEAD_BYTES - 1] = ~0};
+    _Static_assert(PAIR_HEAD_BYTES <= (int)KEY_STRING_PADDING_BYTES, "the loads stay in bounds");
+    const char *mask = ONES_THEN_ZEROS + PAIR_HEAD_BYTES - string.size;
+    struct head tagged = {(word_load(string.data) & word_load(mask)) << 8 | KEY_STRING_TAG,
+                          word_load(string.data + 7) & word_load(mask + 7)};
     set_short_key(pair, tagged, string.size + 1, kind);
 }
 
