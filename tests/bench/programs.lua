@@ -103,9 +103,38 @@ function programs.step(workload, command)
   return report
 end
 
+-- Runs two commands at once on one core, and returns the figures of each. A shared machine's speed
+-- varies by more than the difference between them, and this way both meet the same speed.
+function programs.side_by_side(workload, one, other)
+  local form = 'taskset -c "$core" "$BENCH/measure" %s sh -c %s &'
+  programs.step(
+    workload,
+    table.concat({
+      "core=$(taskset -cp $$ | grep -o '[0-9]*$');",
+      form:format("one.report", shell.quote(one)),
+      form:format("other.report", shell.quote(other)),
+      "wait",
+    }, " ")
+  )
+  local reports = { read_report(scratch .. "/one.report"), read_report(scratch .. "/other.report") }
+  if reports[1].status ~= 0 or reports[2].status ~= 0 then
+    shell.fail("one of these failed: %s; %s\n%s", one, other, programs.read("log"))
+  end
+  return reports[1], reports[2]
+end
+
 -- Reads a file of the scratch folder.
 function programs.read(name)
   return shell.read(scratch .. "/" .. name)
+end
+
+function programs.median(samples, field)
+  local values = {}
+  for i, sample in ipairs(samples) do
+    values[i] = sample[field]
+  end
+  table.sort(values)
+  return (values[(#values + 1) // 2] + values[#values // 2 + 1]) / 2
 end
 
 return programs

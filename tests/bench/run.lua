@@ -6,6 +6,8 @@ local programs = require("programs")
 local shell = require("shell")
 local workloads = require("workloads")
 
+local median = programs.median
+
 local LEGEND = [[
 Medians of %d run(s), with 2 workers or threads. Times cover the whole command and its children.
 Memory is the peak over samples of /proc, at most 50 ms apart, in MB of 2^20 bytes:
@@ -33,15 +35,6 @@ local function select_workloads(names)
       or shell.fail("no workload is named %s; there are: %s", name, table.concat(known, ", "))
   end
   return selected
-end
-
-local function median(samples, field)
-  local values = {}
-  for i, sample in ipairs(samples) do
-    values[i] = sample[field]
-  end
-  table.sort(values)
-  return (values[(#values + 1) // 2] + values[#values // 2 + 1]) / 2
 end
 
 -- Takes turns between the programs, so that a slow spell of the machine falls on all of them.
