@@ -258,10 +258,6 @@ static void push_object(lua_State *L, const msgpack_object *object) {
 }
 
 /* MessagePack's fixstr, which holds its length in the first byte. */
-static bool is_short_string(struct slice packed) {
-    return packed.size - 1 < 32 && (uint8_t)packed.data[0] == (0xa0 | (packed.size - 1));
-}
-
 void value_push(struct value_codec *codec, lua_State *L, struct slice packed) {
     struct datum value = datum_of(packed);
     msgpack_object object;
@@ -269,7 +265,7 @@ void value_push(struct value_codec *codec, lua_State *L, struct slice packed) {
         lua_pushinteger(L, value.integer);
     } else if (value.kind == DATUM_FLOAT) {
         lua_pushnumber(L, value.real);
-    } else if (is_short_string(packed)) {
+    } else if (pack_is_short_string(packed)) {
         stack_push_slice(L, slice_after(packed, 1));
     } else if (pack_read(&codec->reader, packed, &object)) {
         push_object(L, &object);

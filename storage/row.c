@@ -8,8 +8,6 @@
 /* First bytes in MessagePack. */
 enum {
     FIXMAP = 0x80,
-    FIXSTR = 0xa0,
-    NIL = 0xc0,
     FLOAT64 = 0xcb,
     UINT64 = 0xcf,
     INT64 = 0xd3,
@@ -97,11 +95,6 @@ static bool is_number(struct slice value) {
     return value.size == 1 + width && (first != UINT64 || (uint8_t)value.data[1] < 0x80);
 }
 
-static bool is_short_string(struct slice value) {
-    uint8_t first = (uint8_t)value.data[0];
-    return first >= FIXSTR && first < NIL && value.size == 1 + (size_t)(first - FIXSTR);
-}
-
 static bool append_unpacked(struct row_writer *writer, struct slice value, struct buffer *out) {
     msgpack_object object;
     if (!pack_read(&writer->reader, value, &object)) return false;
@@ -128,7 +121,7 @@ bool row_append_value(struct row_writer *writer, struct slice value, struct buff
         }
         return true;
     }
-    if (!is_short_string(value)) return append_unpacked(writer, value, out);
+    if (!pack_is_short_string(value)) return append_unpacked(writer, value, out);
     text_append_field(out, slice_after(value, 1));
     return true;
 }

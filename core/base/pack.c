@@ -63,3 +63,12 @@ bool pack_read(struct pack_reader *reader, struct slice bytes, msgpack_object *v
     return msgpack_unpack(bytes.data, bytes.size, &offset, reader->zone, value) ==
            MSGPACK_UNPACK_SUCCESS;
 }
+
+struct slice pack_copy(const msgpack_object *object, struct arena *arena) {
+    struct buffer bytes = {0};
+    msgpack_packer packer = pack_into(&bytes);
+    msgpack_pack_object(&packer, *object);
+    struct slice copy = arena_copy(arena, buffer_slice(&bytes));
+    buffer_free(&bytes);
+    return copy;
+}

@@ -1,6 +1,7 @@
 /* MessagePack through msgpack-c, in terms of our buffers. */
 #pragma once
 
+#include "core/base/arena.h"
 #include "core/base/buffer.h"
 
 #include <msgpack.h>
@@ -26,6 +27,14 @@ static inline void pack_string(msgpack_packer *packer, struct slice text) {
 static inline struct slice pack_string_of(const msgpack_object *object) {
     return (struct slice){object->via.str.ptr, object->via.str.size};
 }
+
+/* Whether `packed` is one string of under 32 bytes, which then follow its first byte. */
+static inline bool pack_is_short_string(struct slice packed) {
+    return packed.size - 1 < 32 && (uint8_t)packed.data[0] == (0xa0 | (packed.size - 1));
+}
+
+/* The object's MessagePack, in `arena`. */
+struct slice pack_copy(const msgpack_object *object, struct arena *arena);
 
 /* Holds the containers of the last value read. A zeroed reader is ready. */
 struct pack_reader {

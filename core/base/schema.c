@@ -86,12 +86,7 @@ static bool decode_struct(struct decoder *decoder, const struct schema *schema,
 
 static struct packed repack(struct arena *arena, const msgpack_object *object) {
     if (object->type == MSGPACK_OBJECT_NIL) return (struct packed){0};
-    struct buffer bytes = {0};
-    msgpack_packer packer = pack_into(&bytes);
-    msgpack_pack_object(&packer, *object);
-    struct packed packed = {arena_copy(arena, buffer_slice(&bytes))};
-    buffer_free(&bytes);
-    return packed;
+    return (struct packed){pack_copy(object, arena)};
 }
 
 static bool decode_string(struct decoder *decoder, enum field_type type,

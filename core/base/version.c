@@ -1,7 +1,5 @@
 #include "core/base/version.h"
 
-#include <xxhash.h>
-
 DEFINE_SCHEMA(source_file, FIELD(source_file, name), FIELD(source_file, module),
               FIELD(source_file, path), FIELD(source_file, text), FIELD(source_file, is_edited),
               FIELD(source_file, origin));
@@ -21,15 +19,6 @@ void source_file_edit(struct source_file *file, struct slice text) {
     file->is_edited = !slice_equal(origin, text);
     file->origin = file->is_edited ? origin : (struct slice){0};
     file->text = text;
-}
-
-uint64_t version_hash(const struct version *version) {
-    uint64_t hash = XXH3_64bits(version->params.bytes.data, version->params.bytes.size);
-    LIST_EACH (file, &version->files) {
-        hash = XXH3_64bits_withSeed(file->module, strlen(file->module), hash);
-        hash = XXH3_64bits_withSeed(file->text.data, file->text.size, hash);
-    }
-    return hash;
 }
 
 const struct source_file *version_file_named(const struct version *version, const char *name) {

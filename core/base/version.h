@@ -60,8 +60,6 @@ struct version {
 DEFINE_LIST(version_list, struct version);
 extern const struct schema version_schema;
 
-/* Equal for versions with the same files and parameters. */
-uint64_t version_hash(const struct version *version);
 /* Each returns NULL if there is no such file. */
 const struct source_file *version_file_named(const struct version *version, const char *name);
 const struct source_file *version_module(const struct version *version, const char *module);

@@ -2,15 +2,6 @@
 
 #include "core/base/pack.h"
 
-static struct packed repack(const msgpack_object *object, struct arena *arena) {
-    struct buffer bytes = {0};
-    msgpack_packer packer = pack_into(&bytes);
-    msgpack_pack_object(&packer, *object);
-    struct packed packed = {arena_copy(arena, buffer_slice(&bytes))};
-    buffer_free(&bytes);
-    return packed;
-}
-
 struct named_value_list named_values_of(struct packed map, struct arena *arena) {
     struct named_value_list values = {0};
     struct pack_reader reader = {0};
@@ -21,7 +12,7 @@ struct named_value_list named_values_of(struct packed map, struct arena *arena) 
         const msgpack_object_kv *entry = &object.via.map.ptr[index];
         if (entry->key.type != MSGPACK_OBJECT_STR) continue;
         struct named_value value = {arena_copy(arena, pack_string_of(&entry->key)).data,
-                                    repack(&entry->val, arena)};
+                                    {pack_copy(&entry->val, arena)}};
         LIST_PUSH_IN(arena, &values, value);
     }
     pack_reader_free(&reader);

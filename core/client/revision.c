@@ -1,5 +1,6 @@
 #include "core/client/revision.h"
 
+#include "core/base/quantity.h"
 #include "core/client/ask.h"
 #include "core/client/edits.h"
 
@@ -24,10 +25,9 @@ bool revision_begin_with(struct session *session, const struct arguments *argume
 
 bool revision_fetch_version(struct session *session, const struct revision *revision,
                             const char *name, struct version *version) {
-    const char *digits = name + (*name == 'v');
-    unsigned long long number =
-        digits[strspn(digits, "0123456789")] ? 0 : strtoull(digits, NULL, 10);
-    if (number == 0 || number > revision->base.number) {
+    uint64_t number;
+    if (!quantity_read_count(name + (*name == 'v'), &number) || number == 0 ||
+        number > revision->base.number) {
         return error_set(&session->err,
                          "this run has no version '%s'; 'darn versions%s' lists those it has", name,
                          session_run_option(session));

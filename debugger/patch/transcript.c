@@ -11,12 +11,6 @@
  */
 enum { SEED_EFFECTS = 1, SEED_COUNT, SEED_FOLD, SEED_EMIT };
 
-void transcript_free(struct transcript *transcript) {
-    buffer_free(&transcript->text);
-    buffer_free(&transcript->scratch);
-    pack_reader_free(&transcript->reader);
-}
-
 void transcript_clear(struct transcript *transcript) {
     transcript->digest = transcript->emit_count = transcript->text.size = 0;
 }

@@ -17,7 +17,6 @@ struct transcript {
     struct pack_reader reader;
 };
 
-void transcript_free(struct transcript *transcript);
 void transcript_clear(struct transcript *transcript);
 
 /* `key` is encoded, and `value` is MessagePack. */

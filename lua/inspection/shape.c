@@ -32,10 +32,7 @@ static uint64_t digest_names(lua_State *L, int function) {
 }
 
 static struct slice after_lines(struct slice text, int count) {
-    for (; count > 0 && text.size > 0; count--) {
-        const char *newline = memchr(text.data, '\n', text.size);
-        text = slice_after(text, newline ? (size_t)(newline - text.data) + 1 : text.size);
-    }
+    for (; count > 0 && text.size > 0; count--) slice_take_line(&text);
     return text;
 }
 

@@ -14,13 +14,10 @@ struct log_printer {
 
 static void append_as_json(struct buffer *out, struct log_printer *printer, struct slice lines) {
     while (lines.size) {
-        const char *newline = memchr(lines.data, '\n', lines.size);
-        size_t length = newline ? (size_t)(newline - lines.data) : lines.size;
         if (printer->format == LOG_JSON_LIST && printer->has_begun) buffer_append_byte(out, ',');
-        json_append_string(out, slice_at_most(lines, length), JSON_REPLACE_INVALID);
+        json_append_string(out, slice_take_line(&lines), JSON_REPLACE_INVALID);
         if (printer->format == LOG_JSON_LINES) buffer_append_byte(out, '\n');
         printer->has_begun = true;
-        lines = slice_after(lines, length + (newline != NULL));
     }
 }
 

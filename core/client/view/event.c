@@ -15,11 +15,6 @@ enum {
     SOURCE_LINE_BYTES = 200,
 };
 
-static struct slice first_line(struct slice text) {
-    const char *newline = text.size ? memchr(text.data, '\n', text.size) : NULL;
-    return newline ? slice_at_most(text, (size_t)(newline - text.data)) : text;
-}
-
 void event_append_amount(struct buffer *out, const struct job_shape *shape,
                          const struct event_status *event) {
     const char *unit = event_is_breakpoint(event) ? "hit" : scene_unit(shape, event->phase);
@@ -40,7 +35,8 @@ void event_append_headline(struct buffer *out, const struct job_shape *shape,
     buffer_format(out, "%s  ", event->id);
     event_append_amount(out, shape, event);
     buffer_append_text(out, "  ");
-    struct slice line = first_line(event->message);
+    struct slice rest = event->message;
+    struct slice line = slice_take_line(&rest);
     text_append_excerpt(out, line, HEADLINE_MESSAGE_BYTES);
     if (line.size + 1 < event->message.size && line.size <= HEADLINE_MESSAGE_BYTES) {
         buffer_append_text(out, " ...");
@@ -91,10 +87,8 @@ static struct slice source_line(const struct version *version, const struct stac
     const struct source_file *file = version_file_named(version, frame->file);
     if (!file || frame->line == 0) return (struct slice){0};
     struct slice rest = file->text;
-    for (uint32_t number = 1; number < frame->line && rest.size; number++) {
-        rest = slice_after(rest, MIN(first_line(rest).size + 1, rest.size));
-    }
-    struct slice line = first_line(rest);
+    for (uint32_t number = 1; number < frame->line && rest.size; number++) slice_take_line(&rest);
+    struct slice line = slice_take_line(&rest);
     while (line.size && isspace((unsigned char)line.data[0])) line = slice_after(line, 1);
     while (line.size && isspace((unsigned char)line.data[line.size - 1])) line.size--;
     return line;

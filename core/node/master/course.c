@@ -36,11 +36,8 @@ void course_fail(struct master *master, const char *reason) {
 
 /* A partition or the results count as one record, but giving one up would drop many. */
 static bool may_skip_unasked(const struct master *master, enum phase phase) {
-    bool is_whole =
-        phase == PHASE_FINISH ||
-        (phase == PHASE_REDUCE && master_version(master)->shape.reducer == REDUCE_PARTITION);
     uint64_t records = sched_accounts(master->sched, phase).parked;
-    if (is_whole || records == 0) return false;
+    if (master_runs_whole(master, phase) || records == 0) return false;
     for (enum phase earlier = PHASE_MAP; earlier <= phase; earlier++) {
         records += sched_accounts(master->sched, earlier).skipped;
     }

@@ -97,14 +97,11 @@ static bool send_samples(struct client *client, struct error *err) {
 /* Otherwise a patch would keep what the open stretches have done without any check. Returns the
  * last attempt that it stopped, or 0. */
 static uint64_t end_open_stretches(struct master *master, enum phase phase) {
-    bool is_one_record =
-        phase == PHASE_FINISH ||
-        (phase == PHASE_REDUCE && master_version(master)->shape.reducer == REDUCE_PARTITION);
+    if (master_runs_whole(master, phase)) return 0;
     uint64_t last = 0;
     LIST_EACH (member, &master->crew) {
         const struct attempt *attempt = sched_attempt_of(master->sched, (*member)->number);
-        if (is_one_record || !attempt || attempt->task.phase != phase || attempt->recomputes)
-            continue;
+        if (!attempt || attempt->task.phase != phase || attempt->recomputes) continue;
         work_stop(*member, attempt->id, STOP_INTERRUPTING);
         last = MAX(last, attempt->id);
     }

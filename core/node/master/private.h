@@ -124,6 +124,12 @@ static inline const struct version *master_version(const struct master *master) 
     return &master->versions.items[master->versions.count - 1];
 }
 
+/* Whether each of the phase's tasks is a single call, over a partition or the results. */
+static inline bool master_runs_whole(const struct master *master, enum phase phase) {
+    return phase == PHASE_FINISH ||
+           (phase == PHASE_REDUCE && master_version(master)->shape.reducer == REDUCE_PARTITION);
+}
+
 static inline const char *master_path(struct master *master, const char *name) {
     return arena_format(&master->scratch, "%s/%s", master->folder, name);
 }

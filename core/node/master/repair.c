@@ -87,9 +87,7 @@ bool repair_skip(struct client *client, const void *message, struct error *err) 
                          parked.records ? "finish failed" : "whole tasks failed");
     }
     const char *noun = parked.phase == PHASE_MAP ? "record" : "key";
-    if (parked.phase == PHASE_REDUCE && master_version(master)->shape.reducer == REDUCE_PARTITION) {
-        noun = "whole partition";
-    }
+    if (master_runs_whole(master, parked.phase)) noun = "whole partition";
     log_note("skipping %s", text_counted(parked.records, noun).text);
     work_step(master, (struct sched_input){SCHED_SKIP, .event = event});
     control_resume(master);
