@@ -1,5 +1,5 @@
 -- Reads a block for each record, and then computes on it. $DISK_DELAY stands in for a failing disk:
--- it is how many seconds a read takes. docs/troubleshooting.md uses this job.
+-- it is how many seconds a read takes. docs/reference/troubleshooting.md uses this job.
 local darn = require("darn")
 
 local job = { input = darn.range(1, 200000), combine = "sum" }

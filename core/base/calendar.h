@@ -22,9 +22,9 @@ static inline int64_t moment_utc_seconds(const struct moment *moment) {
     return moment->wall_seconds - moment->offset_seconds;
 }
 
-/* `format` has directives like strptime's, which docs/library.md lists. With NULL, the spellings
- * that cannot be misread are taken: ISO 8601, RFC 2822, web logs, and months by name. The error
- * quotes the text and gives the cause. */
+/* `format` has directives like strptime's, which docs/reference/library.md lists. With NULL, the
+ * spellings that cannot be misread are taken: ISO 8601, RFC 2822, web logs, and months by name. The
+ * error quotes the text and gives the cause. */
 bool calendar_parse(struct slice text, const char *format, struct moment *moment,
                     struct error *err);
 /* Whether calendar_parse() can use the format. */

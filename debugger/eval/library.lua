@@ -1,4 +1,4 @@
--- What the `darn` module has in the REPL beyond what it has in a job. docs/repl.md describes it.
+-- What the `darn` module has only in the REPL. docs/reference/repl.md describes it.
 local config = require("debugger.eval.config")
 local darn = require("darn")
 local globals = require("debugger.eval.globals")

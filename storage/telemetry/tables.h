@@ -1,5 +1,5 @@
-/* The tables that a node records, which are the built-in tables of queries. docs/traces.md says
- * what each field means. The node that holds a row comes first in a query, and is not stored. */
+/* The tables that a node records, which are the built-in tables of queries. The node that holds a
+ * row comes first in a query, and is not stored. docs/reference/traces.md explains the fields. */
 #pragma once
 
 #include <stddef.h>

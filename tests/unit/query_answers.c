@@ -23,7 +23,7 @@ TestSuite(query_answers, .fini = tear_down);
 /* The manual's examples, against SWI-Prolog */
 
 static const char *example_with(const char *words) {
-    const char *manual = scratch_read(SOURCE_PATH("docs/%s", "query-language.md"));
+    const char *manual = scratch_read(SOURCE_PATH("docs/reference/%s", "query-language.md"));
     for (const char *start = manual; (start = strstr(start, "```ndlog\n"));) {
         start += strlen("```ndlog\n");
         struct slice block = {start, (size_t)(strstr(start, "```") - start)};

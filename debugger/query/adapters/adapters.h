@@ -1,4 +1,5 @@
-/* Other programs' files as rows, read where they lie. docs/adapters.md describes the kinds. */
+/* Other programs' files as rows, read where they lie. docs/reference/adapters.md lists the kinds.
+ */
 #pragma once
 
 #include "debugger/query/engine/row_source.h"

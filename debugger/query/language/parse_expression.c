@@ -151,7 +151,7 @@ static struct expression *parse_call(struct parser *parser) {
     const char *closest = function_closest(name->text.data);
     (void)parser_error(parser, name->position, "there is no function %.60s; %s", name->text.data,
                        closest ? arena_format(parser->arena, "did you mean %s?", closest)
-                               : "docs/query-language.md lists them");
+                               : "docs/reference/query-language.md lists them");
     return NULL;
 }
 

@@ -1,4 +1,4 @@
-// Asks the nodes what they have recorded. docs/traces.md has the tables.
+// Asks the nodes what they have recorded. docs/reference/traces.md has the tables.
 /** @import { Status } from "../../types.js" */
 import { Clerk } from "../../client.js";
 import { Fetched } from "../../fetched.js";
