@@ -73,8 +73,7 @@ static const char *scan_all(struct scan_demand_list demands) {
     memset(is_needed, true, sizeof is_needed);
     struct scan_request request = {relation, is_needed, demands};
     struct row_source *source = adapters_source(adapters);
-    struct row_scan *scan = source->open(source, &request, &err);
-    expect_success(scan, &err);
+    struct row_scan *scan = source->open(source, &request);
     struct value row[PROGRAM_WIDTH_LIMIT] = {0};
     struct buffer out = {0};
     enum row_scan_status status;

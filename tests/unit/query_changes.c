@@ -1,16 +1,16 @@
-#include "debugger/query/exchange/changes.h"
+#include "debugger/query/exchange/answer_changes.h"
 #include "tests/unit/expect.h"
 
 /* Each letter of `letters` is a row. */
-static void expect_round(struct changes *changes, const struct relation *relation, bool is_partial,
-                         const char *letters, const char *expected) {
+static void expect_round(struct answer_changes *changes, const struct relation *relation,
+                         bool is_partial, const char *letters, const char *expected) {
     struct value values[8];
     char *lent = strdup(letters);
     for (size_t i = 0; letters[i]; i++) values[i] = value_string((struct slice){lent + i, 1});
     struct answer_table table = {relation, {values, strlen(letters), 1}};
     struct node_remark lost = {"n3", "it has stopped answering"};
-    changes_take(changes, &(struct answer){.tables = {&table, .count = 1},
-                                           .missing = {&lost, .count = is_partial}});
+    answer_changes_take(changes, &(struct answer){.tables = {&table, .count = 1},
+                                                  .missing = {&lost, .count = is_partial}});
     free(lent);
     const struct table_change *change = &changes->tables.items[0];
     struct buffer seen = {0};
@@ -25,13 +25,13 @@ static void expect_round(struct changes *changes, const struct relation *relatio
 
 static void expect_story(struct relation relation, const char *in_partial_round,
                          const char *afterwards) {
-    struct changes changes = {0};
+    struct answer_changes changes = {0};
     relation.width = 1;
     expect_round(&changes, &relation, false, "ac", "+a+c");
     expect_round(&changes, &relation, true, "bc", in_partial_round);
     expect_round(&changes, &relation, false, "bd", afterwards);
     expect_round(&changes, &relation, false, "bd", "");
-    changes_free(&changes);
+    answer_changes_free(&changes);
 }
 
 Test(query_changes, an_output_follows_even_a_partial_round) {

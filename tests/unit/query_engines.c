@@ -33,8 +33,6 @@ static bool meets(const struct scan_demand *demand, struct value value) {
     if (value.kind == VALUE_NULL) return false;
     switch (demand->kind) {
     case DEMAND_EQUAL: return value_equal(value, demand->value);
-    case DEMAND_AT_LEAST: return value_compare(value, demand->value) >= 0;
-    case DEMAND_AT_MOST: return value_compare(value, demand->value) <= 0;
     case DEMAND_CONTAINS:
         return memmem(value.data, value.size, demand->value.data, demand->value.size);
     default: return matches(value, demand->value);
@@ -91,7 +89,7 @@ static enum row_supply supply_records(struct row_source *base, const struct rela
 }
 
 static void describe(const struct scan_request *request, struct buffer *out) {
-    static const char *const kinds[] = {"==", ">=", "<=", "contains", "matches"};
+    static const char *const kinds[] = {"==", "contains", "matches"};
     out->size = 0;
     buffer_append_text(out, "needs");
     for (size_t i = 0; i < request->relation->width; i++) {
@@ -104,9 +102,7 @@ static void describe(const struct scan_request *request, struct buffer *out) {
     }
 }
 
-static struct row_scan *open_records(struct row_source *base, const struct scan_request *request,
-                                     struct error *err) {
-    (void)err;
+static struct row_scan *open_records(struct row_source *base, const struct scan_request *request) {
     struct record_source *source = CONTAINER_OF(base, struct record_source, source);
     if (source->request) cr_assert_fail("two scans are open at once");
     source->request = request;

@@ -1,4 +1,5 @@
 #include "core/base/memory.h"
+#include "debugger/query/language/request.h"
 #include "tests/unit/expect.h"
 #include "tests/unit/query_engines.h"
 
@@ -172,8 +173,8 @@ Test(query_language, a_failing_expression_drops_its_binding_and_is_counted) {
                         0})
 
 static void expect_bad_call(struct text_list arguments, const char *words) {
-    expect_failure(program_check_call(engines.program, &arguments, false, &engines.err),
-                   &engines.err, words);
+    expect_failure(request_check(engines.program, &arguments, false, &engines.err), &engines.err,
+                   words);
 }
 
 Test(query_language, an_argument_takes_the_type_of_its_use) {
@@ -214,5 +215,5 @@ Test(query_language, a_one_shot_query_cannot_read_what_rules_store) {
     engines_open("materialize(r, 5, 5, keys()). output r. r(@F, 1) :- r(@F, _).", 0);
     expect_bad_call((struct text_list){0},
                     "q:1:53: the rows that rules give r can be read only in the next");
-    cr_assert(program_check_call(engines.program, &(struct text_list){0}, true, &engines.err));
+    cr_assert(request_check(engines.program, &(struct text_list){0}, true, &engines.err));
 }

@@ -1,4 +1,5 @@
 /* What happens between nodes, and from one round to the next. */
+#include "core/base/memory.h"
 #include "tests/unit/expect.h"
 #include "tests/unit/query_engines.h"
 
@@ -30,6 +31,22 @@ Test(query_rounds, totals_merge_exactly_and_pass_over_nulls) {
                 "b\t1\t0\tnull\tnull\tnull\n"
                 "c\t3\t3\t9223372036854775806\t-9223372036854775807\t3.0744573456182584e+18\n");
     cr_assert_eq(engines_dropped(DROP_OVERFLOW), 1);
+}
+
+Test(query_rounds, a_sum_of_floats_is_the_same_in_any_order_on_any_nodes) {
+    static const double TERMS[] = {1e100, 0.1, 0.1, 0.1, 1e-30, -1e100, 1e16, 0.7, -1e16, 1};
+    for (uint64_t seed = 1; seed <= 20; seed++) {
+        engines_open("input go. output r. r(@F, sum<U>, avg<U>) :- go(@Me, F), f(@Me, U).\n"
+                     "relation f(value: float). adapter(f, \"csv\", \"*\").",
+                     3);
+        engines.records_are_distinct = true;
+        engines.random = (struct random){seed};
+        for (size_t i = 0; i < COUNT_OF(TERMS); i++) {
+            struct value term = value_float(TERMS[(seed + 3 * i) % COUNT_OF(TERMS)]);
+            engines_add(random_between(&engines.random, 1, 3), "f", &term);
+        }
+        expect_text(answer_at(0), "2.0\t0.2\n");
+    }
 }
 
 Test(query_rounds, a_row_travels_once_and_one_for_an_unknown_node_is_counted) {
@@ -77,7 +94,7 @@ static bool receives_total(int64_t count, int64_t high_half) {
     struct value total[] = {value_integer(count), value_integer(0), value_integer(high_half), {0}};
     struct buffer bytes = {0};
     buffer_append_byte(&bytes, 0);
-    for (size_t i = 0; i < sizeof total / sizeof *total; i++) value_encode(&bytes, total[i]);
+    for (size_t i = 0; i < COUNT_OF(total); i++) value_encode(&bytes, total[i]);
     cr_assert(engines_try());
     bool is_taken = engine_receive(engines.engine[0], buffer_slice(&bytes), &engines.err);
     buffer_free(&bytes);

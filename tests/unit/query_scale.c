@@ -46,9 +46,8 @@ static enum row_supply supply_lines(struct row_source *source, const struct rela
     return strcmp(relation->name, "Log") == 0 ? ROW_SUPPLY_DISTINCT : ROW_SUPPLY_NONE;
 }
 
-static struct row_scan *open_lines(struct row_source *source, const struct scan_request *request,
-                                   struct error *err) {
-    (void)source, (void)request, (void)err;
+static struct row_scan *open_lines(struct row_source *source, const struct scan_request *request) {
+    (void)source, (void)request;
     return &made_up.scan;
 }
 
@@ -100,8 +99,7 @@ Test(query_scale, a_source_is_told_what_the_rule_needs_and_the_arguments_it_look
     engines_run();
     cr_assert_eq(engines.scan_count, 1);
     expect_text(buffer_text(&engines.last_request),
-                "needs line ts level text; level == error; text matches 50.; ts >= 7; ts <= 14; "
-                "text contains G");
+                "needs line ts level text; level == error; text matches 50.; text contains G");
 }
 
 /* Trying every pair would take at least 2,500 steps. */

@@ -15,7 +15,7 @@
 struct showing {
     struct session *session;
     struct alert_audience audience;
-    struct changes changes;
+    struct answer_changes changes;
     struct buffer caveats; /* Of the last round. */
     bool was_partial;
     uint64_t rounds, bytes_read, bytes_sent;
@@ -80,7 +80,7 @@ static bool show_changes(struct showing *showing, const struct answer *answer) {
         if (showing->was_partial && !answer_is_partial(answer))
             console_say("every node answers again");
         answer_append_tsv_changes(&session->report, &showing->changes);
-    } else if (has_news || answer->round == 1 || !changes_are_none(&showing->changes)) {
+    } else if (has_news || answer->round == 1 || !answer_changes_are_none(&showing->changes)) {
         answer_append_json_changes(&session->report, answer, &showing->changes);
         buffer_append_byte(&session->report, '\n');
     }
@@ -88,7 +88,7 @@ static bool show_changes(struct showing *showing, const struct answer *answer) {
 }
 
 static bool show(struct showing *showing, const struct answer *answer, bool is_standing) {
-    if (is_standing || showing->audience.command) changes_take(&showing->changes, answer);
+    if (is_standing || showing->audience.command) answer_changes_take(&showing->changes, answer);
     bool ok = (is_standing ? show_changes : show_whole)(showing, answer);
     alerts_announce(&showing->audience, &showing->changes, answer->now_ms);
     showing->was_partial = answer_is_partial(answer);
@@ -133,7 +133,7 @@ static enum exit_status ask_and_show(struct session *session, const struct argum
                                   ? show_rounds(&showing, query, request.is_standing)
                                   : session_complain(session);
     query_close(query);
-    changes_free(&showing.changes);
+    answer_changes_free(&showing.changes);
     buffer_free(&showing.caveats);
     return status;
 }

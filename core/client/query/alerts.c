@@ -76,7 +76,7 @@ static void announce(const struct alert_audience *audience, const struct relatio
     arena_free(&arena);
 }
 
-void alerts_announce(const struct alert_audience *audience, const struct changes *changes,
+void alerts_announce(const struct alert_audience *audience, const struct answer_changes *changes,
                      int64_t now_ms) {
     LIST_EACH (table, &changes->tables) {
         if (!table->relation->is_alert) continue;

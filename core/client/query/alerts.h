@@ -1,7 +1,7 @@
 /* Tells of alerts as they are raised and cleared. */
 #pragma once
 
-#include "debugger/query/exchange/changes.h"
+#include "debugger/query/exchange/answer_changes.h"
 
 struct alert_audience {
     bool is_shown;       /* On standard error. */
@@ -9,5 +9,5 @@ struct alert_audience {
 };
 
 /* Runs the command for one alert after another, so that it learns of them in order. */
-void alerts_announce(const struct alert_audience *audience, const struct changes *changes,
+void alerts_announce(const struct alert_audience *audience, const struct answer_changes *changes,
                      int64_t now_ms);

@@ -107,7 +107,7 @@ static void append_circumstances(struct buffer *out, const struct answer *answer
 
 /* `changes` is NULL for all of the rows. */
 static void append_answer(struct buffer *out, const struct answer *answer,
-                          const struct changes *changes) {
+                          const struct answer_changes *changes) {
     buffer_append_text(out, "{\"outputs\":[");
     for (size_t i = 0; i < answer->tables.count; i++) {
         buffer_append_text(out, comma_at(i));
@@ -130,7 +130,7 @@ void answer_append_json(struct buffer *out, const struct answer *answer) {
 }
 
 void answer_append_json_changes(struct buffer *out, const struct answer *answer,
-                                const struct changes *changes) {
+                                const struct answer_changes *changes) {
     append_answer(out, answer, changes);
 }
 

@@ -39,7 +39,7 @@ void answer_append_tsv(struct buffer *out, const struct answer *answer) {
     }
 }
 
-void answer_append_tsv_changes(struct buffer *out, const struct changes *changes) {
+void answer_append_tsv_changes(struct buffer *out, const struct answer_changes *changes) {
     LIST_EACH (table, &changes->tables) {
         const char *name = changes->tables.count > 1 ? table->relation->name : NULL;
         append_lines(out, "-", name, &table->removed);

@@ -4,6 +4,7 @@
 #include "core/client/query/nodes.h"
 #include "core/node/service.h"
 #include "debugger/query/adapters/adapters.h"
+#include "debugger/query/language/request.h"
 #include "debugger/query/ready.h"
 
 struct query {
@@ -29,7 +30,7 @@ static bool start(struct query *query, const struct query_request *request) {
     if (!find_text(request, &order, err)) return false;
     query->program = program_parse(order.name, order.text, err);
     if (!query->program || !adapters_check(query->program, err) ||
-        !program_check_call(query->program, &order.arguments, order.is_standing, err)) {
+        !request_check(query->program, &order.arguments, order.is_standing, err)) {
         return false;
     }
     query->directory = nodes_open(query->session, request->on, &request->logs);

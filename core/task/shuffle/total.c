@@ -1,7 +1,7 @@
 #include "core/task/shuffle/total.h"
 
+#include "core/base/exact_sum.h"
 #include "core/base/memory.h"
-#include "core/task/shuffle/exact_sum.h"
 #include "core/task/shuffle/extreme.h"
 
 struct total {

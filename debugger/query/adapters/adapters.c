@@ -47,10 +47,6 @@ static bool find_relations(const struct program *program, struct adapter *adapte
            error_set(err, "an \"xtrace\" adapter fills TraceTask and TraceEdge; name one of them");
 }
 
-static bool is_used(const struct relation *relation) {
-    return relation && (relation->is_read || relation->is_output);
-}
-
 static bool add(struct adapters *adapters, const struct adapter_directive *directive,
                 struct error *err) {
     struct adapter *adapter = arena_zeroed(&adapters->arena, 1, sizeof *adapter);
@@ -73,7 +69,8 @@ static bool add(struct adapters *adapters, const struct adapter_directive *direc
         .shape = &adapter->shape,
         .following = adapters->is_standing ? standing : FOLLOW_NOTHING,
     };
-    if (is_used(adapter->relations[0]) || is_used(adapter->relations[1]))
+    if (relation_is_used(adapter->relations[0]) ||
+        (adapter->relations[1] && relation_is_used(adapter->relations[1])))
         LIST_PUSH_IN(&adapters->arena, &adapters->list, adapter);
     return true;
 }
@@ -97,17 +94,14 @@ static enum row_supply supply(struct row_source *source, const struct relation *
     size_t count = 0;
     LIST_EACH (adapter, &adapters->list) count += adapter_fills(*adapter, relation);
     if (count == 0 || adapters->folders.count == 0) return ROW_SUPPLY_NONE;
-    const struct fields fields = {.relation = relation};
-    bool has_places = fields_find(&fields, slice_of_text("file")) != NO_COLUMN &&
-                      fields_find(&fields, slice_of_text("line")) != NO_COLUMN;
+    bool has_places = relation_find_column(relation, slice_of_text("file")) != NO_COLUMN &&
+                      relation_find_column(relation, slice_of_text("line")) != NO_COLUMN;
     /* A record is a row of its own, whether or not the fields that tell it apart are declared. */
     if (!has_places && !relation->builtin) return ROW_SUPPLY_DISTINCT;
     return count == 1 && has_places ? ROW_SUPPLY_DISTINCT : ROW_SUPPLY_REPEATING;
 }
 
-static struct row_scan *open_scan(struct row_source *source, const struct scan_request *request,
-                                  struct error *err) {
-    (void)err;
+static struct row_scan *open_scan(struct row_source *source, const struct scan_request *request) {
     return adapter_scan_open(&CONTAINER_OF(source, struct adapters, source)->list, request);
 }
 

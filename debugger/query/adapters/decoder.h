@@ -14,8 +14,7 @@ enum decoded {
 
 /* The first member of the kind's own state. Only `decode` must be set. */
 struct decoder {
-    /* DECODED_ROW goes on to the records. DECODED_BAD skips the file, and its error is the cause.
-     */
+    /* DECODED_ROW goes on to the records. DECODED_BAD skips the file, for its error's cause. */
     enum decoded (*begin_file)(struct decoder *decoder, struct log_file *file, struct error *err);
     /* Fills `row` but for its `file` and `line`. Strings last until the next record. Whether a
      * record is bad must not depend on which columns are needed. */

@@ -14,16 +14,9 @@ static const char *const TYPE_PHRASES[] = {[COLUMN_BOOLEAN] = "a bool",
                                            [COLUMN_FLOAT] = "a float",
                                            [COLUMN_STRING] = "a string"};
 
-size_t fields_find(const struct fields *fields, struct slice name) {
-    for (size_t column = 0; column < fields->relation->width; column++) {
-        if (slice_equal(name, slice_of_text(fields->relation->columns[column].name))) return column;
-    }
-    return NO_COLUMN;
-}
-
 bool fields_find_typed(const struct fields *fields, const char *name, enum column_type type,
                        size_t *column, struct error *err) {
-    *column = fields_find(fields, slice_of_text(name));
+    *column = relation_find_column(fields->relation, slice_of_text(name));
     return *column == NO_COLUMN || fields->relation->columns[*column].type == type ||
            error_set(err, "the adapter fills the field '%s' with %s; declare it so, or rename it",
                      name, TYPE_PHRASES[type]);
@@ -35,10 +28,11 @@ bool fields_open(struct fields *fields, const struct relation *relation, struct 
         !fields_find_typed(fields, "line", COLUMN_INTEGER, &fields->line_column, err)) {
         return false;
     }
-    fields->stamp_column = fields_find(fields, slice_of_text("ts"));
-    fields->unknown_column =
-        relation->builtin ? fields_find(fields, slice_of_text("level")) : NO_COLUMN;
+    fields->stamp_column = relation_find_column(relation, slice_of_text("ts"));
+    fields->nullable_column =
+        relation->builtin ? relation_find_column(relation, slice_of_text("level")) : NO_COLUMN;
     for (size_t column = 0; column < relation->width; column++) {
+        fields->sources[column] = relation->columns[column].name;
         if (column != fields->file_column && column != fields->line_column)
             LIST_PUSH(&fields->filled, column);
     }
@@ -47,13 +41,14 @@ bool fields_open(struct fields *fields, const struct relation *relation, struct 
 
 void fields_close(struct fields *fields) {
     LIST_FREE(&fields->filled);
+    arena_free(&fields->arena);
     arena_free(&fields->texts);
     buffer_free(&fields->scratch);
 }
 
-bool fields_require(const struct fields *fields, struct slice name, size_t *column,
-                    struct error *err) {
-    *column = fields_find(fields, name);
+static bool find_filled(const struct fields *fields, struct slice name, size_t *column,
+                        struct error *err) {
+    *column = relation_find_column(fields->relation, name);
     return number_list_has(&fields->filled, *column) ||
            error_set(err, "%s has no field '%.*s' to fill; check its spelling",
                      fields->relation->name, (int)slice_at_most(name, EXCERPT_BYTES).size,
@@ -76,10 +71,7 @@ bool fields_check_known(const struct fields *fields, const char *const *names, s
     return true;
 }
 
-bool fields_read_sources(const struct fields *fields, const char *detail, struct arena *arena,
-                         const char **sources, struct error *err) {
-    for (size_t column = 0; column < fields->relation->width; column++)
-        sources[column] = fields->relation->columns[column].name;
+bool fields_read_sources(struct fields *fields, const char *detail, struct error *err) {
     for (const char *pair = detail; pair && *pair;) {
         size_t size = strcspn(pair, ","), name_size = strcspn(pair, ",=");
         if (name_size == size) {
@@ -89,23 +81,24 @@ bool fields_read_sources(const struct fields *fields, const char *detail, struct
                              (int)size, pair);
         }
         size_t column;
-        if (!fields_require(fields, csv_trim((struct slice){pair, name_size}), &column, err))
+        if (!find_filled(fields, csv_trim((struct slice){pair, name_size}), &column, err))
             return false;
         struct slice source = slice_after((struct slice){pair, size}, name_size + 1);
-        sources[column] = arena_copy(arena, csv_trim(source)).data;
+        fields->sources[column] = arena_copy(&fields->arena, csv_trim(source)).data;
         pair += size + (pair[size] == ',');
     }
     return true;
 }
 
-bool fields_expect(const struct fields *fields, size_t column, const char *source) {
+bool fields_is_expected(const struct fields *fields, size_t column) {
     const struct relation *relation = fields->relation;
-    return !relation->builtin || strcmp(source, relation->columns[column].name) != 0;
+    return !relation->builtin ||
+           strcmp(fields->sources[column], relation->columns[column].name) != 0;
 }
 
 struct value fields_missing(const struct fields *fields, size_t column) {
     bool is_text = fields->relation->columns[column].type == COLUMN_STRING;
-    return is_text && column != fields->unknown_column ? value_text("") : value_null();
+    return is_text && column != fields->nullable_column ? value_text("") : value_null();
 }
 
 static bool says_nothing(struct slice text) {

@@ -14,20 +14,19 @@ static struct place first_place(const struct log_file *file) {
                           .line = file->input.body_line};
 }
 
-bool log_reader_open(struct log_reader *reader, struct log_file *file) {
+void log_reader_open(struct log_reader *reader, struct log_file *file) {
     struct place first = first_place(file);
     uint64_t offset = input_file_is_coded(&file->input) ? 0 : MIN(first.offset, file->input.size);
     struct error err;
     if (!window_open_at(&reader->window, &file->input, offset, &err)) {
         log_file_fail(file, &err);
-        return false;
+        return;
     }
     reader->window.next.line = first.line;
     reader->file = file;
     reader->first_offset = first.offset;
     reader->awaited_bytes = 0;
     reader->is_discarding = reader->has_failed = false;
-    return true;
 }
 
 void log_reader_close(struct log_reader *reader) {

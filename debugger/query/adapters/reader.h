@@ -39,8 +39,9 @@ struct log_reader {
     bool has_cr; /* Among the bytes at hand, if the sieve minds. */
 };
 
-/* `file` is borrowed, and surveyed. On failure, it is the file that has it. */
-bool log_reader_open(struct log_reader *reader, struct log_file *file);
+/* `file` is borrowed, and surveyed. If this fails, the file gets the failure and the reader stays
+ * closed. */
+void log_reader_open(struct log_reader *reader, struct log_file *file);
 enum log_reader_outcome log_reader_next(struct log_reader *reader, struct log_record *record);
 void log_reader_close(struct log_reader *reader);
 void log_reader_free(struct log_reader *reader);

@@ -64,8 +64,8 @@ struct plan_step {
     struct column_binding_list bindings;
     struct column_check_list checks;
     struct row_index *index;
-    struct row_constraint low,
-        high; /* `of_row` is at most, and at least, `known`. Either may lack. */
+    /* `of_row` is at most, and at least, `known`. Either may be absent. */
+    struct row_constraint low, high;
     struct row_constraint_list equalities; /* Those whose `of_row` is more than a column. */
     struct term_list row_assignments;      /* Those that need only the row, in order. */
 

@@ -38,7 +38,7 @@ static inline bool match_row(struct body_walk *walk, const struct plan_step *ste
 
 /* Intervals */
 
-/* A side that lacks stays null. */
+/* An absent side stays null. */
 static bool compute_bound(struct body_walk *walk, const struct expression *expression,
                           struct value *bound) {
     *bound = value_null();
@@ -102,9 +102,8 @@ static bool enter_intervals(struct body_walk *walk, struct plan_step *step) {
 /* Streams */
 
 static bool suits(enum demand_kind kind, enum column_type type, struct value value) {
-    if (value.kind == VALUE_NULL || (kind != DEMAND_EQUAL && type == COLUMN_BOOLEAN)) return false;
-    if ((kind == DEMAND_CONTAINS || kind == DEMAND_MATCHES) && type != COLUMN_STRING) return false;
-    return program_type_admits(type == COLUMN_INTEGER ? COLUMN_FLOAT : type, value);
+    return value.kind != VALUE_NULL && (kind == DEMAND_EQUAL || type == COLUMN_STRING) &&
+           column_type_can_equal(type, value);
 }
 
 /* A demand that cannot be met in that form is left to the tests, which count what it drops. */

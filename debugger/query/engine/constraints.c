@@ -103,16 +103,6 @@ void constraints_find_interval(const struct binding_state *state, struct plan_st
     }
 }
 
-static bool demand_of_role(enum function_role role, enum demand_kind *kind) {
-    switch (role) {
-    case FUNCTION_BELOW: *kind = DEMAND_AT_MOST; return true;
-    case FUNCTION_ABOVE: *kind = DEMAND_AT_LEAST; return true;
-    case FUNCTION_CONTAINS: *kind = DEMAND_CONTAINS; return true;
-    case FUNCTION_MATCHES: *kind = DEMAND_MATCHES; return true;
-    default: return false;
-    }
-}
-
 struct planned_demand_list constraints_find_demands(const struct binding_state *state,
                                                     const struct plan_step *step) {
     const struct rule *rule = state->setting->rule;
@@ -124,9 +114,11 @@ struct planned_demand_list constraints_find_demands(const struct binding_state *
             (struct planned_demand){DEMAND_EQUAL, step->key_columns.items[i], step->keys.items[i]});
     }
     struct reading reading;
-    enum demand_kind kind;
     for (size_t i = 0; i < 2 * rule->body.count; i++) {
-        if (!read_test(rule, i, &reading) || !demand_of_role(reading.role, &kind)) continue;
+        if (!read_test(rule, i, &reading) ||
+            (reading.role != FUNCTION_CONTAINS && reading.role != FUNCTION_MATCHES))
+            continue;
+        enum demand_kind kind = reading.role == FUNCTION_MATCHES ? DEMAND_MATCHES : DEMAND_CONTAINS;
         for (size_t column = 0; column < step->goal->arguments.count; column++) {
             if (constrains(state, &reading, step->goal->arguments.items[column]))
                 LIST_PUSH_IN(arena, &demands, (struct planned_demand){kind, column, reading.other});

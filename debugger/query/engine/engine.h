@@ -14,10 +14,9 @@
 
 enum {
     ENGINE_DEFAULT_ROW_LIMIT = 1000000,
-    ENGINE_ROW_LIMIT_LIMIT =
-        30000000, /* A higher one counts as this, so that 32 bits number rows. */
-    /* A round may hold this much for each row of its limit, and never less than the default gives.
-     */
+    /* A higher one counts as this, so that 32 bits number rows. */
+    ENGINE_ROW_LIMIT_LIMIT = 30000000,
+    /* What a round may hold for each row of its limit, or of the default if that is higher. */
     ENGINE_BYTES_PER_ROW = 1024,
 };
 
@@ -31,7 +30,7 @@ struct engine_options {
     uint64_t row_limit; /* Rows and groups derived or received in a round; 0: default. */
 };
 
-/* Fails only for arguments that program_check_call() refuses. */
+/* Fails only for arguments that request_check() refuses. */
 struct engine *engine_open(const struct engine_options *options, struct error *err);
 /* Accepts NULL. */
 void engine_close(struct engine *engine);
@@ -63,8 +62,6 @@ enum engine_status engine_step(struct engine *engine, struct error *err);
 struct engine_batch {
     const char *node; /* Where it goes; never this node. */
     struct slice bytes;
-    uint64_t row_count;
-    uint64_t group_count; /* Partial aggregates. */
 };
 
 /* Call it after each step until it returns false. The batch lasts until the next call on the

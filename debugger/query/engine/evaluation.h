@@ -21,7 +21,3 @@ static inline bool evaluate_expression(struct function_context *context,
 /* The same for one that must give true, false or null. */
 bool evaluate_condition(struct function_context *context, const struct value *variables,
                         const struct expression *expression, struct value *result);
-
-static inline bool value_is_true(struct value value) {
-    return value.kind == VALUE_BOOLEAN && value.integer;
-}

@@ -1,14 +1,16 @@
 #include "debugger/query/engine/group_table.h"
 
+#include "core/base/exact_sum.h"
 #include "core/base/memory.h"
+
+DEFINE_LIST(float_list, double);
 
 struct total {
     int64_t count; /* Of the values that were not null. */
     union {
         struct {
-            __int128 whole; /* The sum of the integers, which is exact, */
-            double real;    /* and that of the floats. */
-            bool has_real;
+            __int128 whole;          /* The sum of the integers, */
+            struct float_list parts; /* and a few floats whose exact sum is that of all floats. */
         };
         struct {
             struct value extreme;
@@ -34,17 +36,24 @@ struct group_table group_table_make(const struct rule *rule, struct row_memory *
     return groups;
 }
 
+static void recount_bytes(struct group_table *groups, size_t before, size_t after) {
+    groups->total_bytes += after - before;
+    groups->keys.memory->row_bytes += after - before;
+}
+
 void group_table_free(struct group_table *groups) {
     struct total *total = groups->totals;
     for (size_t group = 0; group < groups->keys.count; group++) {
         LIST_EACH (kind, &groups->rule->aggregates) {
             if (is_extreme(*kind)) free(total->text);
+            if (is_sum(*kind)) LIST_FREE(&total->parts);
             total += *kind != AGGREGATE_NONE;
         }
     }
     free(groups->totals);
     groups->totals = NULL;
     groups->capacity = 0;
+    recount_bytes(groups, groups->total_bytes, 0);
     row_table_free(&groups->keys);
 }
 
@@ -58,7 +67,7 @@ static struct total *totals_of(struct group_table *groups, const struct value *k
         groups->capacity = keys->capacity;
         groups->totals = memory_resize(groups->totals, groups->capacity, bytes);
     }
-    keys->memory->row_bytes += bytes;
+    recount_bytes(groups, 0, bytes);
     return memset(groups->totals + groups->latest * groups->total_count, 0, bytes);
 }
 
@@ -66,12 +75,27 @@ static void keep_extreme(struct group_table *groups, enum aggregate_kind kind, s
                          struct value value) {
     int order = value_compare(value, total->extreme);
     if (total->count && (kind == AGGREGATE_MIN ? order >= 0 : order <= 0)) return;
-    uint64_t *held_bytes = &groups->keys.memory->row_bytes;
-    *held_bytes = *held_bytes - total->extreme.size + value.size;
+    recount_bytes(groups, total->extreme.size, value.size);
     total->extreme = value;
     if (value.kind != VALUE_STRING || value.is_kept) return;
     total->text = memory_resize(total->text, value.size, 1);
     total->extreme.data = memcpy(total->text, value.data, value.size);
+}
+
+/* What each addition rounds away becomes a smaller part (Shewchuk's method), so the order of rows
+ * and nodes cannot change a sum. An `exact_sum` for each group would take ten times the memory. */
+static void add_float(struct group_table *groups, struct float_list *parts, double number) {
+    size_t kept = 0, capacity = parts->capacity;
+    LIST_EACH (part, parts) {
+        double sum = number + *part;
+        double lost = fabs(number) < fabs(*part) ? number - (sum - *part) : *part - (sum - number);
+        if (isfinite(sum) && lost != 0) parts->items[kept++] = lost;
+        number = sum;
+    }
+    parts->count = kept;
+    /* NaN, from infinities of both signs, would travel as null and hide the overflow. */
+    LIST_PUSH(parts, isnan(number) ? INFINITY : number);
+    recount_bytes(groups, capacity * sizeof number, parts->capacity * sizeof number);
 }
 
 static void accumulate(struct group_table *groups, enum aggregate_kind kind, struct total *total,
@@ -82,8 +106,7 @@ static void accumulate(struct group_table *groups, enum aggregate_kind kind, str
     } else if (is_sum(kind) && value.kind == VALUE_INTEGER) {
         total->whole += value.integer;
     } else if (is_sum(kind)) {
-        total->real += value.real;
-        total->has_real = true;
+        add_float(groups, &total->parts, value.real);
     }
     total->count++;
 }
@@ -96,7 +119,7 @@ bool group_table_add(struct group_table *groups, const struct value *head) {
     key[0] = head[0];
     for (size_t i = 0; i < kinds->count; i++) {
         if (kinds->items[i] == AGGREGATE_NONE) key[key_width++] = columns[i];
-        if (is_sum(kinds->items[i]) && !program_type_admits(COLUMN_FLOAT, columns[i])) return false;
+        if (is_sum(kinds->items[i]) && !column_type_admits(COLUMN_FLOAT, columns[i])) return false;
     }
     struct total *total = totals_of(groups, key);
     for (size_t i = 0; i < kinds->count; i++) {
@@ -107,16 +130,15 @@ bool group_table_add(struct group_table *groups, const struct value *head) {
 }
 
 /* A total travels as values: an extreme; a count; or a count, the two halves of the integers' sum,
- * and the floats' sum or null. */
+ * the parts of the floats' sum, and a null. */
 
 static void encode_total(enum aggregate_kind kind, const struct total *total, struct buffer *out) {
     value_encode(out, is_extreme(kind) ? total->extreme : value_integer(total->count));
     if (!is_sum(kind)) return;
     value_encode(out, value_integer((int64_t)total->whole));
     value_encode(out, value_integer((int64_t)(total->whole >> 64)));
-    /* NaN, from infinities of both signs, would arrive as null and hide the overflow. */
-    struct value real = value_float(isnan(total->real) ? INFINITY : total->real);
-    value_encode(out, total->has_real ? real : value_null());
+    LIST_EACH (part, &total->parts) value_encode(out, value_float(*part));
+    value_encode(out, value_null());
 }
 
 void group_table_encode(const struct group_table *groups, size_t group, struct buffer *out) {
@@ -135,14 +157,15 @@ static bool take_integer(struct slice *bytes, int64_t *integer) {
     return true;
 }
 
-static bool merge_sum(struct total *total, int64_t count, struct slice *bytes) {
+static bool merge_sum(struct group_table *groups, struct total *total, int64_t count,
+                      struct slice *bytes) {
     int64_t low, high;
-    struct value real;
-    if (!take_integer(bytes, &low) || !take_integer(bytes, &high) || !value_decode(bytes, &real))
-        return false;
-    if (real.kind == VALUE_FLOAT) {
-        total->real += real.real;
-        total->has_real = true;
+    if (!take_integer(bytes, &low) || !take_integer(bytes, &high)) return false;
+    for (;;) {
+        struct value part;
+        if (!value_decode(bytes, &part)) return false;
+        if (part.kind != VALUE_FLOAT) break;
+        add_float(groups, &total->parts, part.real);
     }
     __int128 whole = (__int128)((unsigned __int128)high << 64 | (uint64_t)low);
     if (whole < (__int128)count * INT64_MIN || whole > (__int128)count * INT64_MAX) return false;
@@ -163,7 +186,7 @@ static bool merge_total(struct group_table *groups, enum aggregate_kind kind, st
     if (!take_integer(bytes, &count) || count < 0 || count > INT64_MAX / 2 - total->count)
         return false;
     total->count += count;
-    return !is_sum(kind) || merge_sum(total, count, bytes);
+    return !is_sum(kind) || merge_sum(groups, total, count, bytes);
 }
 
 bool group_table_merge(struct group_table *groups, struct value location, struct slice *bytes) {
@@ -185,11 +208,14 @@ static bool result_of(enum aggregate_kind kind, const struct total *total, struc
         if (is_extreme(kind)) *result = total->extreme;
         return true;
     }
-    if (kind == AGGREGATE_SUM && !total->has_real) {
+    if (kind == AGGREGATE_SUM && total->parts.count == 0) {
         *result = value_integer((int64_t)total->whole);
         return result->integer == total->whole;
     }
-    double sum = (double)total->whole + total->real;
+    struct exact_sum exact = {0};
+    exact_sum_add_integer(&exact, total->whole);
+    LIST_EACH (part, &total->parts) exact_sum_add_float(&exact, *part);
+    double sum = exact_sum_round(&exact);
     *result = value_float(kind == AGGREGATE_AVG ? sum / (double)total->count : sum);
     return isfinite(sum);
 }

@@ -11,12 +11,13 @@ struct group_table {
     size_t total_count;    /* In each group. */
     struct row_table keys; /* The location, then the columns that are no aggregates. */
     struct total *totals;
-    size_t latest;   /* The group last counted in, which is often the next too. */
-    size_t capacity; /* In groups. */
+    size_t total_bytes; /* What they add to the `row_bytes` of the memory. */
+    size_t latest;      /* The group last counted in, which is often the next too. */
+    size_t capacity;    /* In groups. */
 };
 
 struct group_table group_table_make(const struct rule *rule, struct row_memory *memory);
-/* Leaves it empty. Accepts a zeroed one. */
+/* Leaves it empty. */
 void group_table_free(struct group_table *groups);
 
 /* Counts a binding, whose head holds the values to aggregate. False, with nothing counted, if one

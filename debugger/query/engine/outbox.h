@@ -9,7 +9,7 @@ enum { OUTBOX_FULL_BYTES = 256 << 10 };
 
 struct outbox {
     struct row_table names;
-    struct mailbag *bags;       /* For each name. */
+    struct buffer *bags;        /* For each name. */
     struct number_list waiting; /* Those that hold something. */
     size_t waiting_bytes;
     struct buffer taken;

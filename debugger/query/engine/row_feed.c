@@ -16,8 +16,7 @@ enum row_scan_status row_feed_next(struct row_feed *feed, struct error *err) {
         struct row_source *source = feed->sources->items[feed->next_source++];
         if (source->supply(source, feed->request.relation) == ROW_SUPPLY_NONE) continue;
         memset(feed->row, 0, sizeof feed->row);
-        feed->scan = source->open(source, &feed->request, err);
-        if (!feed->scan) return ROW_SCAN_FAILED;
+        feed->scan = source->open(source, &feed->request);
     }
 }
 

@@ -11,8 +11,6 @@
 
 enum demand_kind {
     DEMAND_EQUAL,    /* As value_equal() has it. */
-    DEMAND_AT_LEAST, /* The value is a number or a string, */
-    DEMAND_AT_MOST,  /* and a null meets neither. */
     DEMAND_CONTAINS, /* The value is a string; also given for f_startswith and f_endswith. */
     DEMAND_MATCHES,  /* The value is a string: a pattern for query_regex_compile(). */
 };
@@ -59,9 +57,8 @@ enum row_supply {
 
 struct row_source {
     enum row_supply (*supply)(struct row_source *source, const struct relation *relation);
-    /* Only for a relation that it supplies. Returns NULL on failure. */
-    struct row_scan *(*open)(struct row_source *source, const struct scan_request *request,
-                             struct error *err);
+    /* Only for a relation that it supplies. */
+    struct row_scan *(*open)(struct row_source *source, const struct scan_request *request);
 };
 
 DEFINE_LIST(row_source_list, struct row_source *);

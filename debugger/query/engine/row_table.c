@@ -177,15 +177,9 @@ uint32_t row_table_find(const struct row_table *table, const struct value *row) 
     return slot_of_row(table, row, row_hash(row, table->width))->after_row - 1;
 }
 
-static int compare_rows(const void *a, const void *b, void *width) {
-    return value_compare_rows(a, b, *(size_t *)width);
-}
-
 void row_table_sort(struct row_table *table) {
     free_slots(&table->set);
-    if (table->count < 2 || table->width == 0) return;
-    qsort_r(table->values, table->count, table->width * sizeof *table->values, compare_rows,
-            &table->width);
+    value_sort_rows(table->values, table->count, table->width);
 }
 
 /* Indexes */

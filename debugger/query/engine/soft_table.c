@@ -71,12 +71,10 @@ static void compact(struct soft_table *table) {
 }
 
 static size_t find_time_column(const struct relation *relation) {
-    for (size_t i = 0; relation->is_declared && i < relation->width; i++) {
-        const struct query_column *column = &relation->columns[i];
-        if (strcmp(column->name, "ts") == 0 && program_type_admits(column->type, value_integer(0)))
-            return i;
-    }
-    return relation->width;
+    size_t column = relation_find_column(relation, slice_of_text("ts"));
+    bool is_time = relation->is_declared && column != NO_COLUMN &&
+                   column_type_admits(relation->columns[column].type, value_integer(0));
+    return is_time ? column : relation->width;
 }
 
 struct soft_table *soft_table_make(const struct relation *relation,
@@ -99,12 +97,6 @@ void soft_table_free(struct soft_table *table) {
     row_table_free(&table->log);
     arena_free(&table->memory.strings);
     free(table);
-}
-
-bool soft_table_cutoff(const struct soft_table *table, size_t *column, int64_t *least_ms) {
-    *column = table->time_column;
-    *least_ms = table->least_ms;
-    return table->relation->retention->age_ms != UINT64_MAX && *column < table->relation->width;
 }
 
 void soft_table_insert(struct soft_table *table, const struct value *row) {

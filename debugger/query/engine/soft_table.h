@@ -14,10 +14,6 @@ struct soft_table *soft_table_make(const struct relation *relation,
 /* Accepts NULL. */
 void soft_table_free(struct soft_table *table);
 
-/* The column that tells a row's age, and the least value it may have. False if the age is that
- * since its insertion, or does not matter. */
-bool soft_table_cutoff(const struct soft_table *table, size_t *column, int64_t *least_ms);
-
 /* Copies `row`. */
 void soft_table_insert(struct soft_table *table, const struct value *row);
 uint64_t soft_table_bytes(const struct soft_table *table);

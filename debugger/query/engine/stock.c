@@ -15,7 +15,6 @@ struct stock {
     struct shelf *shelves; /* By relation. */
     size_t filled_count;
     struct row_feed feed; /* Of the relation being filled. */
-    struct scan_demand demand;
     bool is_needed[PROGRAM_WIDTH_LIMIT];
 };
 
@@ -24,6 +23,7 @@ struct stock *stock_make(const struct program *program, const struct row_source_
     stock->program = program;
     stock->shelves = memory_zeroed(program->relations.count, sizeof *stock->shelves);
     stock->feed.sources = sources;
+    stock->feed.request.is_needed = stock->is_needed;
     memset(stock->is_needed, true, sizeof stock->is_needed);
     return stock;
 }
@@ -49,21 +49,10 @@ void stock_begin_round(struct stock *stock, int64_t now_ms) {
     }
 }
 
-static void aim_feed(struct stock *stock, const struct relation *relation) {
-    const struct soft_table *working = stock->shelves[relation->number].working;
-    stock->feed.request =
-        (struct scan_request){.relation = relation, .is_needed = stock->is_needed};
-    size_t column;
-    int64_t least_ms;
-    if (!working || !soft_table_cutoff(working, &column, &least_ms)) return;
-    stock->demand = (struct scan_demand){DEMAND_AT_LEAST, column, value_integer(least_ms)};
-    stock->feed.request.demands = (struct scan_demand_list){&stock->demand, 1, 1};
-}
-
 static enum walk_status read_records(struct stock *stock, const struct relation *relation,
                                      struct round_state *round, struct walk_context *context) {
     struct soft_table *working = stock->shelves[relation->number].working;
-    if (!stock->feed.scan) aim_feed(stock, relation);
+    stock->feed.request.relation = relation;
     enum row_scan_status status;
     while ((status = row_feed_next(&stock->feed, context->err)) == ROW_SCAN_ROW) {
         if (working) {
@@ -86,7 +75,7 @@ enum walk_status stock_fill(struct stock *stock, struct round_state *round,
                             struct walk_context *context) {
     for (; stock->filled_count < stock->program->relations.count; stock->filled_count++) {
         const struct relation *relation = stock->program->relations.items[stock->filled_count];
-        if (!relation->is_read && !relation->is_output) continue;
+        if (!relation_is_used(relation)) continue;
         if (relation->has_source && !relation_is_streamed(relation)) {
             enum walk_status status = read_records(stock, relation, round, context);
             if (status != WALK_ENDED) return status;

@@ -82,14 +82,10 @@ static void bind_variables(struct survey *survey, const struct rule *rule) {
 
 static bool reads_raw(const struct survey *survey, const struct rule *rule) {
     LIST_EACH (term, &rule->body) {
-        bool has_atom = term->kind == TERM_ATOM || term->kind == TERM_NEGATION;
-        if (has_atom && survey->relations[term->atom.relation->number].is_raw) return true;
+        if (term->atom.relation && survey->relations[term->atom.relation->number].is_raw)
+            return true;
     }
     return false;
-}
-
-static enum aggregate_kind aggregate_at(const struct rule *rule, size_t column) {
-    return rule->is_aggregate ? rule->aggregates.items[column] : AGGREGATE_NONE;
 }
 
 static bool picks_a_value(enum aggregate_kind kind) {
@@ -101,7 +97,7 @@ static const struct expression *find_leak(const struct survey *survey, const str
     if (nature_of(survey, rule->head.location).varies) return rule->head.location;
     for (size_t i = 0; i < rule->head.arguments.count; i++) {
         struct nature nature = nature_of(survey, rule->head.arguments.items[i]);
-        enum aggregate_kind kind = aggregate_at(rule, i);
+        enum aggregate_kind kind = rule->aggregates.items[i];
         bool shows = kind == AGGREGATE_NONE || (picks_a_value(kind) && nature.may_be_text);
         if (shows && nature.varies) return rule->head.arguments.items[i];
     }
@@ -127,7 +123,7 @@ static void survey_rule(struct survey *survey, const struct rule *rule) {
     }
     for (size_t i = 0; i < rule->head.arguments.count; i++) {
         struct nature nature = nature_of(survey, rule->head.arguments.items[i]);
-        enum aggregate_kind kind = aggregate_at(rule, i);
+        enum aggregate_kind kind = rule->aggregates.items[i];
         nature.varies |= kind != AGGREGATE_NONE || !rule->is_local;
         nature.may_be_text &= kind == AGGREGATE_NONE || picks_a_value(kind);
         widen(survey, &head->columns[i], nature);

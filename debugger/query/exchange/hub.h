@@ -2,8 +2,7 @@
  *
  * Each connection keeps its order, and every batch passes here. So when a node says that it is idle
  * after as many batches as it has been sent, all that it derived from them has been seen too. Once
- * that holds for every node at once, nothing is at work or on its way, and the stratum has ended.
- */
+ * that holds for every node at once, nothing is at work or on its way: the stratum has ended. */
 #pragma once
 
 #include "core/net/link.h"

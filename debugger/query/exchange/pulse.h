@@ -1,6 +1,5 @@
 /* Shows that a process is alive while one piece of work keeps its loop from turning, as a large
- * sort or a slow pattern can. Work that uses no CPU, such as a read from a dead disk, shows none.
- */
+ * sort or a slow pattern can. Work that uses no CPU, like a read from a dead disk, shows none. */
 #pragma once
 
 struct pulse;

@@ -11,7 +11,7 @@ static void add_report(const struct rule_report *report, struct rule_tally *tota
 
 /* One for each rule, to be freed. */
 static struct rule_tally *add_up(const struct hub *hub, const struct program *program) {
-    struct rule_tally *totals = memory_zeroed(program->rules.count + 1, sizeof *totals);
+    struct rule_tally *totals = memory_zeroed(program->rules.count, sizeof *totals);
     LIST_EACH (party, &hub->parties) {
         LIST_EACH (report, &(*party)->report.rules) {
             if (report->rule < program->rules.count) add_report(report, &totals[report->rule]);

@@ -3,8 +3,7 @@
 
 #include "debugger/query/language/program.h"
 
-/* Every relation has a supply of rows, and roles that go together. Settles their columns and keys.
- */
+/* Every relation has a supply of rows, and roles that go together. Settles columns and keys. */
 bool check_relations(struct program *program, struct error *err);
 /* Its body is at one location and binds every variable once. Sets `location` and `is_local`. */
 bool check_rule(struct program *program, struct rule *rule, struct error *err);

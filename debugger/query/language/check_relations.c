@@ -4,7 +4,7 @@ static bool check_supply(const struct program *program, const struct relation *r
                          struct error *err) {
     if (relation->has_source || relation->is_derived || relation->is_input || relation->period_ms)
         return true;
-    if (!relation->is_read && !relation->is_output && relation->is_declared) return true;
+    if (!relation_is_used(relation) && relation->is_declared) return true;
     const char *closest =
         relation->is_declared ? NULL : program_closest_relation(program, relation);
     if (closest)
@@ -28,7 +28,7 @@ static bool check_input(struct program *program, struct relation *input, struct 
         *input->columns = (struct query_column){.name = "Front"};
     }
     if (input->width > input->default_count &&
-        program_type_admits(input->columns[0].type, value_text("")))
+        column_type_admits(input->columns[0].type, value_text("")))
         return true;
     return program_error(program, input->position, err,
                          "an input's first field after the @ is the front's name, a string with no "

@@ -100,12 +100,12 @@ static bool check_constants(struct rule_check *check, const struct atom *atom) {
     for (size_t i = 0; i < atom->arguments.count; i++) {
         const struct expression *argument = atom->arguments.items[i];
         const struct query_column *column = &atom->relation->columns[i];
-        enum column_type type = column->type == COLUMN_INTEGER ? COLUMN_FLOAT : column->type;
-        if (argument->kind == EXPRESSION_CONSTANT && !program_type_admits(type, argument->constant))
+        if (argument->kind == EXPRESSION_CONSTANT &&
+            !column_type_can_equal(column->type, argument->constant))
             return program_error(check->program, argument->position, check->err,
                                  "this can never equal %.60s of %.60s, which has another type; %s",
                                  column->name, atom->relation->name,
-                                 type == COLUMN_STRING ? "put it in quotes" : "change it");
+                                 column->type == COLUMN_STRING ? "put it in quotes" : "change it");
     }
     return true;
 }

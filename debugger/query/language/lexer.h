@@ -8,8 +8,8 @@ enum lexeme_kind { LEXEME_END, LEXEME_NAME, LEXEME_NUMBER, LEXEME_STRING, LEXEME
 struct lexeme {
     enum lexeme_kind kind;
     struct text_position position;
-    struct slice
-        text; /* In the program's arena, before a NUL. A string's is without its escapes. */
+    /* In the program's arena, before a NUL. A string's is without its escapes. */
+    struct slice text;
 };
 
 DEFINE_LIST(lexeme_list, struct lexeme);

@@ -29,7 +29,7 @@ static bool parse_default(struct parser *parser, enum column_type type,
     struct value value;
     if (!parse_constant(parser, &value)) return false;
     LIST_PUSH_IN(parser->arena, defaults, value);
-    return program_type_admits(type, value) ||
+    return column_type_admits(type, value) ||
            parser_error(parser, position, "this default is no %s", type_names[type]);
 }
 

@@ -110,11 +110,8 @@ struct expression *parse_variable(struct parser *parser) {
 static bool check_pattern(struct parser *parser, const struct expression *pattern) {
     if (pattern->kind != EXPRESSION_CONSTANT || pattern->constant.kind != VALUE_STRING) return true;
     struct error cause;
-    struct query_regex *regex =
-        query_regex_compile(value_bytes(pattern->constant), QUERY_REGEX_ONE_TEXT, &cause);
-    if (!regex) return parser_error(parser, pattern->position, "%s", cause.message);
-    query_regex_free(regex);
-    return true;
+    return query_regex_check(value_bytes(pattern->constant), &cause) ||
+           parser_error(parser, pattern->position, "%s", cause.message);
 }
 
 static bool check_operands(struct parser *parser, const struct expression *call) {

@@ -13,8 +13,8 @@ struct translation {
     /* Where each alternative of the open group starts in `out`. It is empty if the group holds
      * another, since groups must keep their order. */
     struct number_list starts;
-    bool
-        is_cut_short; /* It ends within an item, which would swallow whatever was moved after it. */
+    /* It ends within an item, which would swallow whatever was moved after it. */
+    bool is_cut_short;
 };
 
 static bool sees(const struct translation *self, const char *text) {

@@ -101,7 +101,7 @@ const char *program_closest_relation(const struct program *program,
     return closest;
 }
 
-bool program_type_admits(enum column_type type, struct value value) {
+bool column_type_admits(enum column_type type, struct value value) {
     if (value.kind == VALUE_NULL) return true;
     switch (type) {
     case COLUMN_BOOLEAN: return value.kind == VALUE_BOOLEAN;
@@ -110,6 +110,13 @@ bool program_type_admits(enum column_type type, struct value value) {
     case COLUMN_STRING: return value.kind == VALUE_STRING;
     default: return true;
     }
+}
+
+size_t relation_find_column(const struct relation *relation, struct slice name) {
+    for (size_t column = 0; column < relation->width; column++) {
+        if (slice_equal(name, slice_of_text(relation->columns[column].name))) return column;
+    }
+    return NO_COLUMN;
 }
 
 bool expression_is_bound(const struct expression *expression, const bool *is_bound) {

@@ -140,8 +140,8 @@ DEFINE_LIST(adapter_directive_list, struct adapter_directive);
 struct program {
     struct arena arena;
     const char *name;
-    struct relation_list
-        relations;                /* The built-in ones first, in the order of telemetry_layouts. */
+    /* The built-in ones first, in the order of telemetry_layouts. */
+    struct relation_list relations;
     struct relation_list outputs; /* In the order written; at least one. */
     struct rule_list rules;       /* Each after the rules that it depends on, but for recursion. */
     struct adapter_directive_list adapters;
@@ -161,7 +161,21 @@ struct relation *program_find_relation(const struct program *program, const char
 const char *program_closest_relation(const struct program *program, const struct relation *unknown);
 
 /* Whether a column of that type can hold the value. */
-bool program_type_admits(enum column_type type, struct value value);
+bool column_type_admits(enum column_type type, struct value value);
+
+/* Whether it can hold an equal one, as a column of integers can for 1.0. */
+static inline bool column_type_can_equal(enum column_type type, struct value value) {
+    return column_type_admits(type == COLUMN_INTEGER ? COLUMN_FLOAT : type, value);
+}
+
+#define NO_COLUMN SIZE_MAX
+
+/* Returns NO_COLUMN if there is none. */
+size_t relation_find_column(const struct relation *relation, struct slice name);
+
+static inline bool relation_is_used(const struct relation *relation) {
+    return relation->is_read || relation->is_output;
+}
 
 /* Rules' rows for it are stored when the round ends, and bodies see them in the next. */
 static inline bool relation_is_deferred(const struct relation *relation) {
@@ -183,11 +197,6 @@ __attribute__((format(printf, 4, 5))) void program_format_error(const struct pro
                                                                 const char *format, ...);
 /* The same, and evaluates to false. */
 #define program_error(...) (program_format_error(__VA_ARGS__), error_outcome())
-
-/* Refuses a call with too few or too many arguments or with one of the wrong type, and a one-shot
- * query that reads rows which rules store for later rounds. */
-bool program_check_call(const struct program *program, const struct text_list *arguments,
-                        bool is_standing, struct error *err);
 
 /* The first moment after `after_ms` at which a standing query has a round, both counted from its
  * start. The first round is at 0. False if every `periodic` has run out by then. */

@@ -56,6 +56,13 @@ struct query_regex *query_regex_compile(struct slice pattern, enum query_regex_m
     return regex;
 }
 
+bool query_regex_check(struct slice pattern, struct error *err) {
+    pcre2_code *code = compile(pattern, QUERY_REGEX_ONE_TEXT, err);
+    if (!code) return false;
+    pcre2_code_free(code);
+    return true;
+}
+
 void query_regex_free(struct query_regex *regex) {
     if (!regex) return;
     pcre2_jit_stack_free(regex->stack);

@@ -18,6 +18,8 @@ enum query_regex_outcome { QUERY_REGEX_MATCHED, QUERY_REGEX_MISSED, QUERY_REGEX_
 
 struct query_regex *query_regex_compile(struct slice pattern, enum query_regex_mode mode,
                                         struct error *err);
+/* Whether the pattern compiles. */
+bool query_regex_check(struct slice pattern, struct error *err);
 /* Accepts NULL. */
 void query_regex_free(struct query_regex *regex);
 

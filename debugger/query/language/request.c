@@ -4,13 +4,6 @@
 #include "debugger/query/language/argument_uses.h"
 #include "debugger/query/language/query_regex.h"
 
-static bool read_pattern(const char *text, struct error *err) {
-    struct query_regex *regex = query_regex_compile(slice_of_text(text), QUERY_REGEX_ONE_TEXT, err);
-    if (!regex) return false;
-    query_regex_free(regex);
-    return true;
-}
-
 static bool read_argument(const char *text, enum column_type type, enum argument_use use,
                           struct value *value, struct error *err) {
     struct value number;
@@ -21,13 +14,13 @@ static bool read_argument(const char *text, enum column_type type, enum argument
         return value->integer || strcmp(text, "false") == 0 || error_set(err, "give true or false");
     case COLUMN_INTEGER:
     case COLUMN_FLOAT:
-        if (!is_number || !program_type_admits(type, number))
+        if (!is_number || !column_type_admits(type, number))
             return error_set(err, "give a %snumber", type == COLUMN_INTEGER ? "whole " : "");
         *value = number;
         return true;
     default:
         *value = is_number && use == ARGUMENT_UNKNOWN ? number : value_text(text);
-        return use != ARGUMENT_PATTERN || read_pattern(text, err);
+        return use != ARGUMENT_PATTERN || query_regex_check(slice_of_text(text), err);
     }
 }
 
@@ -67,8 +60,8 @@ static bool check_one_shot(const struct program *program, struct error *err) {
     return true;
 }
 
-bool program_check_call(const struct program *program, const struct text_list *arguments,
-                        bool is_standing, struct error *err) {
+bool request_check(const struct program *program, const struct text_list *arguments,
+                   bool is_standing, struct error *err) {
     size_t most = 0;
     LIST_EACH (input, &program->relations) {
         if (!(*input)->is_input) continue;

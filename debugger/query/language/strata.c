@@ -50,8 +50,7 @@ static bool place_rule(struct arrangement *arrangement, struct rule *rule) {
 
 static bool place_component(struct arrangement *arrangement, const struct rule_list *rules,
                             size_t *complete_at) {
-    /* Rows may reach a recursion while it runs, but groups exist only once their stratum is over.
-     */
+    /* Rows may reach a recursion while it runs, but groups exist only after their stratum. */
     size_t recursion_at = 0;
     LIST_EACH (rule, rules) {
         if (!place_rule(arrangement, *rule)) return false;

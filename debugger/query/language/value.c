@@ -39,6 +39,14 @@ int value_compare_rows(const struct value *a, const struct value *b, size_t widt
     return 0;
 }
 
+static int compare_rows(const void *a, const void *b, void *width) {
+    return value_compare_rows(a, b, *(const size_t *)width);
+}
+
+void value_sort_rows(struct value *rows, size_t count, size_t width) {
+    if (count > 1 && width > 0) qsort_r(rows, count, width * sizeof *rows, compare_rows, &width);
+}
+
 void value_append_text(struct buffer *out, struct value value) {
     switch (value.kind) {
     case VALUE_NULL: buffer_append_text(out, "null"); break;

@@ -56,6 +56,10 @@ static inline bool value_is_number(struct value value) {
     return value.kind == VALUE_INTEGER || value.kind == VALUE_FLOAT;
 }
 
+static inline bool value_is_true(struct value value) {
+    return value.kind == VALUE_BOOLEAN && value.integer;
+}
+
 /* Of a number. */
 static inline double value_as_double(struct value value) {
     return value.kind == VALUE_FLOAT ? value.real : (double)value.integer;
@@ -64,6 +68,7 @@ static inline double value_as_double(struct value value) {
 /* Negative, zero or positive. Integers and floats are compared exactly, so 1 equals 1.0. */
 int value_compare(struct value a, struct value b);
 int value_compare_rows(const struct value *a, const struct value *b, size_t width);
+void value_sort_rows(struct value *rows, size_t count, size_t width);
 
 static inline bool value_equal(struct value a, struct value b) {
     if (a.kind == VALUE_INTEGER && b.kind == VALUE_INTEGER) return a.integer == b.integer;

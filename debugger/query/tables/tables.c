@@ -52,9 +52,7 @@ static enum row_supply supply(struct row_source *source, const struct relation *
     }
 }
 
-static struct row_scan *open_scan(struct row_source *source, const struct scan_request *request,
-                                  struct error *err) {
-    (void)err;
+static struct row_scan *open_scan(struct row_source *source, const struct scan_request *request) {
     struct tables *tables = CONTAINER_OF(source, struct tables, source);
     enum telemetry_table table = table_of(request->relation);
     if (table == TELEMETRY_HISTORY) return history_open(tables, request);

@@ -1,5 +1,6 @@
 #include "tests/unit/fuzz/cluster.h"
 
+#include "debugger/query/language/request.h"
 #include "tests/unit/fuzz/fuzz.h"
 
 enum { NODE_COUNT = 3, TABLE_ROWS = 4, ROW_LIMIT = 200, STEP_LIMIT = 200, ROUND_MS = 1000 };
@@ -29,10 +30,8 @@ static struct value make_value(enum column_type type, size_t pick) {
 static bool may_pass_over(const struct scan_request *request, const struct value *row) {
     LIST_EACH (demand, &request->demands) {
         struct value value = row[demand->column];
-        int order = value_compare(value, demand->value);
-        if (value.kind == VALUE_NULL || (demand->kind == DEMAND_EQUAL && order != 0) ||
-            (demand->kind == DEMAND_AT_LEAST && order < 0) ||
-            (demand->kind == DEMAND_AT_MOST && order > 0))
+        if (value.kind == VALUE_NULL ||
+            (demand->kind == DEMAND_EQUAL && !value_equal(value, demand->value)))
             return true;
     }
     return false;
@@ -62,9 +61,7 @@ static enum row_supply supply(struct row_source *source, const struct relation *
     return has_rows ? ROW_SUPPLY_REPEATING : ROW_SUPPLY_NONE;
 }
 
-static struct row_scan *open_scan(struct row_source *source, const struct scan_request *request,
-                                  struct error *err) {
-    (void)err;
+static struct row_scan *open_scan(struct row_source *source, const struct scan_request *request) {
     struct node *node = CONTAINER_OF(source, struct node, source);
     REQUIRE(!node->request);
     node->request = request;
@@ -134,7 +131,7 @@ static bool run_round(const struct program *program, const struct cluster_option
 
 /* As many ones as the query takes. */
 static bool find_arguments(const struct program *program, struct text_list *arguments) {
-    while (!program_check_call(program, arguments, true, &fuzz_error)) {
+    while (!request_check(program, arguments, true, &fuzz_error)) {
         if (!strstr(fuzz_error.message, "is missing; give it")) return false;
         LIST_PUSH_IN(&fuzz_arena, arguments, "1");
     }

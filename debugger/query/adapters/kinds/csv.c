@@ -8,8 +8,6 @@
 
 struct csv_decoder {
     struct decoder decoder;
-    struct arena arena;
-    const char *sources[PROGRAM_WIDTH_LIMIT];
     bool lacks_header;
 
     const struct input_file *file;
@@ -40,11 +38,11 @@ static enum decoded begin_file(struct decoder *decoder, struct log_file *file, s
     self->cells = memory_resize(self->cells, input->headings.count, sizeof *self->cells);
     bool has_any = decoder->fields.filled.count == 0;
     LIST_EACH (column, &decoder->fields.filled) {
-        const char *source = self->sources[*column];
+        const char *source = decoder->fields.sources[*column];
         self->places[*column] = find_place(self, source);
         has_any |= self->places[*column] != NO_COLUMN;
         bool is_missed = self->places[*column] == NO_COLUMN && decoder->is_needed[*column];
-        if (is_missed && !file->remark && fields_expect(&decoder->fields, *column, source))
+        if (is_missed && !file->remark && fields_is_expected(&decoder->fields, *column))
             file->remark = memory_format("it has no column '%s', so that field is empty", source);
     }
     if (has_any) return DECODED_ROW;
@@ -87,9 +85,7 @@ static enum decoded decode(struct decoder *decoder, struct slice text, struct va
 }
 
 static void release(struct decoder *decoder) {
-    struct csv_decoder *self = (struct csv_decoder *)decoder;
-    arena_free(&self->arena);
-    free(self->cells);
+    free(((struct csv_decoder *)decoder)->cells);
 }
 
 static bool open_csv(struct decoder *decoder, const char *detail, struct error *err) {
@@ -97,10 +93,9 @@ static bool open_csv(struct decoder *decoder, const char *detail, struct error *
     decoder->begin_file = begin_file;
     decoder->decode = decode;
     decoder->release = release;
-    if (!fields_read_sources(&decoder->fields, detail, &self->arena, self->sources, err))
-        return false;
+    if (!fields_read_sources(&decoder->fields, detail, err)) return false;
     LIST_EACH (column, &decoder->fields.filled)
-        self->lacks_header |= number_of(self->sources[*column]) > 0;
+        self->lacks_header |= number_of(decoder->fields.sources[*column]) > 0;
     return true;
 }
 
@@ -111,7 +106,8 @@ static void shape(const struct decoder *decoder, struct arena *arena, struct inp
     if (self->lacks_header) return;
     LIST_EACH (column, &decoder->fields.filled) {
         LIST_PUSH_IN(arena, &input->columns,
-                     (struct input_column){.name = arena_copy_text(arena, self->sources[*column])});
+                     (struct input_column){
+                         .name = arena_copy_text(arena, decoder->fields.sources[*column])});
     }
 }
 

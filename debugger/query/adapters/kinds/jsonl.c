@@ -9,8 +9,6 @@
 
 struct jsonl_decoder {
     struct decoder decoder;
-    struct arena arena;
-    const char *sources[PROGRAM_WIDTH_LIMIT];
     struct tape tape;
     struct buffer quoted;
 
@@ -62,7 +60,7 @@ static bool read_scalar(struct jsonl_decoder *self, const uint64_t *word, struct
 
 static bool fill(struct jsonl_decoder *self, size_t column, struct value *row, struct error *err) {
     struct fields *fields = &self->decoder.fields;
-    const char *source = self->sources[column];
+    const char *source = fields->sources[column];
     const uint64_t *word = find_value(&self->tape, source);
     struct value value = value_null();
     self->was_found[column] |= word != NULL;
@@ -105,9 +103,9 @@ static void end_file(struct decoder *decoder, struct log_file *file) {
         bool is_missed =
             self->has_objects && !self->was_found[*column] && decoder->is_needed[*column];
         if (is_missed && !file->remark && file->seen_offset == 0 &&
-            fields_expect(&decoder->fields, *column, self->sources[*column])) {
+            fields_is_expected(&decoder->fields, *column)) {
             file->remark = memory_format("no line has the key '%s', so that field is empty",
-                                         self->sources[*column]);
+                                         decoder->fields.sources[*column]);
         }
         self->was_found[*column] = false;
     }
@@ -116,17 +114,15 @@ static void end_file(struct decoder *decoder, struct log_file *file) {
 
 static void release(struct decoder *decoder) {
     struct jsonl_decoder *self = (struct jsonl_decoder *)decoder;
-    arena_free(&self->arena);
     tape_free(&self->tape);
     buffer_free(&self->quoted);
 }
 
 static bool open_jsonl(struct decoder *decoder, const char *detail, struct error *err) {
-    struct jsonl_decoder *self = (struct jsonl_decoder *)decoder;
     decoder->decode = decode;
     decoder->end_file = end_file;
     decoder->release = release;
-    return fields_read_sources(&decoder->fields, detail, &self->arena, self->sources, err);
+    return fields_read_sources(&decoder->fields, detail, err);
 }
 
 const struct adapter_kind JSONL_ADAPTER = {.name = "jsonl",

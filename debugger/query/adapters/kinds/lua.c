@@ -53,7 +53,7 @@ static struct value value_at(lua_State *L, int index) {
 static size_t column_of_key(lua_State *L, const struct fields *fields) {
     size_t column = NO_COLUMN;
     if (lua_type(L, -2) == LUA_TSTRING) {
-        column = fields_find(fields, stack_slice(L, -2));
+        column = relation_find_column(fields->relation, stack_slice(L, -2));
     } else if (lua_isinteger(L, -2) &&
                (lua_Unsigned)lua_tointeger(L, -2) - 1 < fields->filled.count) {
         column = fields->filled.items[lua_tointeger(L, -2) - 1];
@@ -113,10 +113,6 @@ static int call_function(lua_State *L) {
     return lua_gettop(L);
 }
 
-static int compare_rows(const void *a, const void *b, void *width) {
-    return value_compare_rows(a, b, *(const size_t *)width);
-}
-
 /* Equal rows of one line are one row, and sorting brings them together. */
 static bool take_row(struct decoder *decoder, struct value *row) {
     struct lua_decoder *self = (struct lua_decoder *)decoder;
@@ -139,8 +135,7 @@ static bool give_types(struct lua_decoder *self, struct error *err) {
             if (!fields_set(fields, row, *column, row[*column], err)) return false;
         }
     }
-    if (self->row_count > 1)
-        qsort_r(self->rows, self->row_count, width * sizeof *self->rows, compare_rows, &width);
+    value_sort_rows(self->rows, self->row_count, width);
     return true;
 }
 

@@ -65,7 +65,7 @@ static bool open_ready(struct regex_decoder *self, const char *pattern, const ch
     const struct fields *fields = &self->decoder.fields;
     if (!fields_check_known(fields, names, err) || !compile(self, pattern, err)) return false;
     for (size_t i = 0; i < query_regex_group_count(self->regex); i++) {
-        size_t column = fields_find(fields, slice_of_text(names[i]));
+        size_t column = relation_find_column(fields->relation, slice_of_text(names[i]));
         if (column != NO_COLUMN) self->groups[column] = i + 1;
     }
     return true;

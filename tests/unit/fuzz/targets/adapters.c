@@ -44,15 +44,14 @@ static struct slice scan_rows(struct adapters *adapters, const struct relation *
     memset(is_needed, true, sizeof is_needed);
     struct scan_request request = {relation, is_needed, {&wish->demand, tells_source, 1}};
     struct row_source *source = adapters_source(adapters);
-    struct row_scan *scan = source->open(source, &request, &fuzz_error);
-    REQUIRE(scan);
+    struct row_scan *scan = source->open(source, &request);
     struct value row[PROGRAM_WIDTH_LIMIT] = {0};
     struct buffer out = {0};
     for (enum row_scan_status status;
          (status = scan->next(scan, row, &fuzz_error)) != ROW_SCAN_END;) {
         REQUIRE(status != ROW_SCAN_FAILED);
         for (size_t i = 0; status == ROW_SCAN_ROW && i < relation->width; i++) {
-            REQUIRE(program_type_admits(relation->columns[i].type, row[i]));
+            REQUIRE(column_type_admits(relation->columns[i].type, row[i]));
             if (!meets(wish, row[wish->demand.column])) continue;
             value_append_text(&out, row[i]);
             buffer_append_byte(&out, '|');

@@ -1,9 +1,11 @@
-#include "core/task/shuffle/exact_sum.h"
-
-#include "core/task/shuffle/word.h"
+#include "core/base/exact_sum.h"
 
 #include <math.h>
 #include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+typedef unsigned __int128 uint128;
 
 enum { FRACTION_BITS = 52, EXPONENT_MASK = 0x7ff, UNITS_BIT = 1074 };
 

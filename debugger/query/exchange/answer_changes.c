@@ -1,4 +1,4 @@
-#include "debugger/query/exchange/changes.h"
+#include "debugger/query/exchange/answer_changes.h"
 
 static struct answer_rows make_room(size_t count, size_t width, struct arena *arena) {
     return (struct answer_rows){arena_allocate(arena, count * width * sizeof(struct value)),
@@ -43,11 +43,11 @@ static struct table_change compare(const struct answer_rows *old, const struct a
     return change;
 }
 
-void changes_take(struct changes *changes, const struct answer *answer) {
+void answer_changes_take(struct answer_changes *changes, const struct answer *answer) {
     static const struct answer_rows NONE;
     struct table_change_list before = changes->tables;
     arena_free(&changes->earlier);
-    *changes = (struct changes){.earlier = changes->arena};
+    *changes = (struct answer_changes){.earlier = changes->arena};
     for (size_t i = 0; i < answer->tables.count; i++) {
         struct table_change change =
             compare(before.items ? &before.items[i].standing : &NONE, &answer->tables.items[i],
@@ -56,14 +56,14 @@ void changes_take(struct changes *changes, const struct answer *answer) {
     }
 }
 
-bool changes_are_none(const struct changes *changes) {
+bool answer_changes_are_none(const struct answer_changes *changes) {
     LIST_EACH (table, &changes->tables) {
         if (table->added.count > 0 || table->removed.count > 0) return false;
     }
     return true;
 }
 
-void changes_free(struct changes *changes) {
+void answer_changes_free(struct answer_changes *changes) {
     arena_free(&changes->arena);
     arena_free(&changes->earlier);
 }

@@ -13,12 +13,12 @@ struct table_change {
 DEFINE_LIST(table_change_list, struct table_change);
 
 /* Zeroed, it has seen no round. */
-struct changes {
+struct answer_changes {
     struct table_change_list tables; /* One for each output. */
     struct arena arena, earlier;
 };
 
 /* Replaces `tables`, which borrow nothing from the answer but its relations. */
-void changes_take(struct changes *changes, const struct answer *answer);
-bool changes_are_none(const struct changes *changes);
-void changes_free(struct changes *changes);
+void answer_changes_take(struct answer_changes *changes, const struct answer *answer);
+bool answer_changes_are_none(const struct answer_changes *changes);
+void answer_changes_free(struct answer_changes *changes);
