@@ -1,6 +1,7 @@
 #include "core/client/arguments.h"
 
 #include "core/base/quantity.h"
+#include "core/base/shell.h"
 #include "core/base/text.h"
 
 /* An option as it was written. */
@@ -50,7 +51,10 @@ const struct command *arguments_find_command(const char *name, struct error *err
     LIST_FREE(&names);
     const char *extension = strrchr(name, '.');
     if (extension && strcmp(extension, ".lua") == 0) {
-        error_format(err, "unknown command '%s'; did you mean 'darn run %s'?", name, name);
+        struct arena arena = {0};
+        error_format(err, "unknown command '%s'; did you mean 'darn run %s'?", name,
+                     shell_path(name, &arena));
+        arena_free(&arena);
     } else if (closest) {
         error_format(err, "unknown command '%s'; did you mean '%s'?", name, closest);
     } else {

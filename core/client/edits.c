@@ -67,9 +67,10 @@ bool edits_merge(struct session *session, const struct version *current, struct 
         "%s has changed near line %zu, and so has the run's copy, in an edit that was not saved; "
         "both are as they were\n"
         "'darn diff %" PRIu32
-        "%s' compares them. Make the file agree there, or undo its change, and then 'darn save' or "
-        "'darn patch' will merge the rest; 'darn patch --discard-edits' ships the file as it is.",
-        file->name, line, current->number, option);
+        "%s' compares them. Make the file agree there, or undo its change, and then 'darn save%s' "
+        "or 'darn patch%s' will merge the rest; 'darn patch --discard-edits%s' ships the file as "
+        "it is.",
+        file->name, line, current->number, option, option, option, option);
 }
 
 bool edits_save(struct session *session, const struct version *current, struct text_list *names) {
@@ -106,11 +107,12 @@ void edits_revive(struct session *session, const struct version *current,
 void edits_remark(struct session *session, const struct source_file_list *files, uint32_t number) {
     LIST_EACH (file, files) {
         if (!file->is_edited) continue;
+        const char *option = session_run_option(session);
         session_remark(
             session, arena_format(&session->arena,
                                   "v%" PRIu32
                                   " has an edit that %s lacks; 'darn save%s' writes it there, and "
-                                  "'darn patch --discard-edits' drops it",
-                                  number, file->name, session_run_option(session)));
+                                  "'darn patch --discard-edits%s' drops it",
+                                  number, file->name, option, option));
     }
 }

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #define REMOTE_FOLDER "remote" /* In the home. It has a folder for each run's token. */
+#define UNNAMED "unnamed:"     /* Before an id that darn, and not the user, has given to --run. */
 
 enum { FAREWELL_PATIENCE_MS = 15000, RECONNECT_PATIENCE_MS = 5000 };
 
@@ -23,7 +24,7 @@ void session_end_command(struct session *session) {
     *session = (struct session){.fronts = session->fronts,
                                 .venue = session->venue,
                                 .run = session->run,
-                                .is_run_implied = session->is_run_implied,
+                                .named_run = session->named_run,
                                 .attachment = session->attachment,
                                 .awaited = session->awaited};
 }
@@ -52,7 +53,6 @@ void session_leave(struct session *session) {
 void session_switch(struct session *session, uint64_t run) {
     if (run != session->run) session_leave(session);
     session->run = run;
-    session->is_run_implied = false;
     session->wanted_run = NULL;
 }
 
@@ -64,9 +64,13 @@ bool session_consult(struct session *session, enum message_kind kind, const void
 
 bool session_find_run(struct session *session, struct run_place *place) {
     const char *wanted = session->wanted_run;
+    bool is_named = wanted && !slice_starts_with(slice_of_text(wanted), slice_of_text(UNNAMED));
+    if (wanted && !is_named) wanted += strlen(UNNAMED);
     if (!wanted && session->run) wanted = arena_format(&session->arena, "%" PRIu64, session->run);
-    return session_consult(session, MESSAGE_FIND_RUN, &(struct run_search){wanted != NULL, wanted},
-                           place);
+    struct run_search search = {wanted != NULL, wanted};
+    if (!session_consult(session, MESSAGE_FIND_RUN, &search, place)) return false;
+    if (is_named) session->named_run = place->id;
+    return true;
 }
 
 static bool attach_remotely(struct session *session, const char *address, uint64_t patience_ms,
@@ -91,9 +95,7 @@ bool session_attach(struct session *session) {
     if (session->attachment.channel && !session->wanted_run) return true;
     struct run_place place;
     if (!session_find_run(session, &place)) return false;
-    bool is_implied = !session->wanted_run && (!session->run || session->is_run_implied);
     session_switch(session, place.id);
-    session->is_run_implied = is_implied;
     if (session->attachment.channel || attach_at(session, &place)) return true;
     error_format_prefix(&session->err, "run %" PRIu64, place.id);
     return session_fail(session);
@@ -158,6 +160,11 @@ const char *session_run_option(struct session *session) {
         return "";
     return arena_format(arena, "%s --run %" PRIu64, venue_options(&session->venue, arena),
                         session->run);
+}
+
+const char *session_run_for_child(struct session *session) {
+    return arena_format(&session->arena, "%s%" PRIu64,
+                        session->run == session->named_run ? "" : UNNAMED, session->run);
 }
 
 bool session_print(struct session *session) {

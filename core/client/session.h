@@ -29,8 +29,8 @@ struct awaited_result {
 struct session {
     const struct fronts *fronts;
     struct venue venue;
-    uint64_t run;        /* 0 until a command needs one; then it stays until another is wanted. */
-    bool is_run_implied; /* It was the newest, and nobody named it. */
+    uint64_t run;       /* 0 until a command needs one; then it stays until another is wanted. */
+    uint64_t named_run; /* The last that the user gave to --run, or 0. See secrets.h. */
     struct attachment attachment;
     struct awaited_result awaited;
 
@@ -82,6 +82,10 @@ void session_switch(struct session *session, uint64_t run);
 /* What a hint must add to a command for it to mean this run: " --run 3" after the venue's options,
  * or "" if the hint goes to a terminal and the run is this machine's newest. */
 const char *session_run_option(struct session *session);
+
+/* The value of --run with which a child's command acts on this run, and has named it only if the
+ * user has. */
+const char *session_run_for_child(struct session *session);
 
 /* Each empties `report`: onto standard output, and onto standard error. */
 bool session_print(struct session *session);

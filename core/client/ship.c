@@ -110,8 +110,8 @@ static bool send_patch(struct session *session, const struct revision *revision,
             session,
             arena_format(&session->arena,
                          "keeping the work before %s, which "
-                         "this change does not reach; 'darn retry --from-start' runs it all",
-                         phase_name(request->redo_from)));
+                         "this change does not reach; 'darn retry --from-start%s' runs it all",
+                         phase_name(request->redo_from), session_run_option(session)));
     }
     edits_remark(session, &version->files, request->base + 1);
     return true;
@@ -126,7 +126,9 @@ bool ship_version(struct session *session, const struct shipment *shipment) {
     /* The same code may build another list on each load. The run keeps its own unless redone. */
     if (is_unchanged && !(redo && reshaping.what)) return keep_version(session, shipment);
 
-    if (!output_check_format(&version->shape.output, revision->run.output.name, &session->err)) {
+    /* Checking and planning use the secrets too, with the run's own settings. */
+    if (!secrets_check_offer(session, version) ||
+        !output_check_format(&version->shape.output, revision->run.output.name, &session->err)) {
         return false;
     }
     if (!output_shapes_equal(&base->shape.output, &version->shape.output) &&

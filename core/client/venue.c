@@ -1,6 +1,7 @@
 #include "core/client/venue.h"
 
 #include "core/base/memory.h"
+#include "core/base/shell.h"
 #include "core/client/home.h"
 #include "core/client/reception/reception.h"
 #include "core/net/address.h"
@@ -48,19 +49,6 @@ void venue_free(struct venue *venue) {
     free(venue->master);
     free(venue->secret_file);
     *venue = (struct venue){0};
-}
-
-static const char *shell_word(const char *text, struct arena *arena) {
-    static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-                                "0123456789+,-./:=@_";
-    struct buffer word = {0};
-    for (; *text; text++) {
-        if (!strchr(PLAIN, *text) && (unsigned char)*text < 0x80) buffer_append_byte(&word, '\\');
-        buffer_append_byte(&word, *text);
-    }
-    const char *copy = arena_copy(arena, buffer_slice(&word)).data;
-    buffer_free(&word);
-    return copy;
 }
 
 const char *venue_options(const struct venue *venue, struct arena *arena) {

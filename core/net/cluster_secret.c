@@ -2,6 +2,7 @@
 
 #include "core/base/file.h"
 #include "core/base/memory.h"
+#include "core/base/shell.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -58,8 +59,11 @@ static bool read_open_file(const char *path, int descriptor, struct error *err) 
         return error_set_errno(err, "cannot read the secret in %s", path);
     }
     if (facts.st_mode & (S_IRWXG | S_IRWXO)) {
-        return error_set(err, "the secret in %s is open to other users; run: chmod 600 %s", path,
-                         path);
+        struct arena arena = {0};
+        error_format(err, "the secret in %s is open to other users; run: chmod 600 %s", path,
+                     shell_path(path, &arena));
+        arena_free(&arena);
+        return false;
     }
     return decode(path, text, (size_t)size, err);
 }

@@ -30,7 +30,7 @@ static bool make_command_line(struct session *session, const struct text_list *w
     LIST_PUSH_IN(arena, line, "darn");
     LIST_PUSH_IN(arena, line, command->name);
     if (command_takes(command, OPTION_RUN)) {
-        LIST_PUSH_IN(arena, line, arena_format(arena, "--run=%" PRIu64, session->run));
+        LIST_PUSH_IN(arena, line, arena_format(arena, "--run=%s", session_run_for_child(session)));
     }
     if (venue->master && command_takes(command, OPTION_MASTER)) {
         LIST_PUSH_IN(arena, line, arena_format(arena, "--master=%s", venue->master));

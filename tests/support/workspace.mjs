@@ -46,9 +46,27 @@ export function scratch(test) {
     return { address: value, stop };
   }
 
+  // A cluster whose run 1 came from a folder that is gone, and holds until it gets our secret KEY.
+  async function serveStrangersRun() {
+    const { address } = await serve(["master", "--listen", "127.0.0.1:0"]);
+    start(["worker", "--master", address, "--name", "node", "--dir", "node"]);
+    fs.mkdirSync(place("away"));
+    fs.writeFileSync(
+      place("away/job.lua"),
+      `local darn = require("darn")
+      return { input = darn.range(1, 1), map = function(_, emit) emit(#darn.secret("KEY")) end }`,
+    );
+    const words = ["run", "job.lua", "--master", address, "--secret-file", place(".darn/secret")];
+    assert.equal(spawnSync(process.env.DARN, words, { cwd: place("away"), env }).status, 3);
+    fs.rmSync(place("away"), { recursive: true });
+    env.KEY = "hunter22";
+    return address;
+  }
+
   return {
     start,
     serve,
+    serveStrangersRun,
     folder,
     env,
     place,

@@ -2,7 +2,7 @@
 #include "core/client/commands/commands.h"
 #include "core/client/console.h"
 #include "core/client/interrupt.h"
-#include "core/launch/manager.h"
+#include "core/client/secrets.h"
 #include "storage/fs/access.h"
 
 #include <inttypes.h>
@@ -14,7 +14,11 @@ static bool add_credentials(struct session *session, struct removal *removal) {
     struct run_place found;
     if (!session_consult(session, MESSAGE_FIND_RUN, &search, &found)) return false;
     access_gather(&found.storage, &session->arena, &removal->credentials);
-    return true;
+    if (removal->credentials.count == 0 || removal->id == session->named_run) return true;
+    session_switch(session, removal->id);
+    bool is_allowed = secrets_check_recipient(session, &removal->credentials);
+    session_leave(session);
+    return is_allowed;
 }
 
 static bool remove_run(struct session *session, const struct run_place *place, bool force) {

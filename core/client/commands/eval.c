@@ -5,6 +5,7 @@
 #include "core/client/console.h"
 #include "core/client/inquire.h"
 #include "core/client/redefine.h"
+#include "core/client/secrets.h"
 #include "core/client/view/answers.h"
 
 static bool read_code(struct session *session, const char *operand, struct slice *code) {
@@ -15,12 +16,6 @@ static bool read_code(struct session *session, const char *operand, struct slice
     *code = arena_copy(&session->arena, buffer_slice(&text));
     buffer_free(&text);
     return ok;
-}
-
-static bool offer_secrets_named_in(struct session *session, struct slice code) {
-    struct secrets_request request = {0};
-    secrets_gather_named_in(code, &session->arena, &request.secrets);
-    return request.secrets.count == 0 || ask_to(session, MESSAGE_SET_SECRETS, &request);
 }
 
 /* One node's evaluation, as --json has it. */
@@ -153,7 +148,7 @@ enum exit_status command_eval(struct session *session, const struct arguments *a
     bool is_redefinition;
     if (!revision_read_choice(arguments, &finished, &session->err) ||
         !read_code(session, arguments->operands.items[0], &code) ||
-        !offer_secrets_named_in(session, code) ||
+        !secrets_offer_named_in(session, code) ||
         !redefine_recognise(session, code, &is_redefinition)) {
         return session_complain(session);
     }

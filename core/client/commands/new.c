@@ -1,5 +1,6 @@
 #include "core/base/embedded.h"
 #include "core/base/file.h"
+#include "core/base/shell.h"
 #include "core/client/commands/commands.h"
 #include "core/client/console.h"
 
@@ -24,13 +25,14 @@ enum exit_status command_new(struct session *session, const struct arguments *ar
     const struct embedded_file *starter = embedded_find("jobs/starter.lua");
     const char *path = arguments->operands.count ? arguments->operands.items[0] : "job.lua";
     if (!*basename(path)) {
-        error_format(&session->err, "name a file, as in: darn new %sjob.lua", path);
+        error_format(&session->err, "name a file, as in: darn new %sjob.lua",
+                     shell_path(path, &session->arena));
         return session_complain(session);
     }
     if (!strchr(basename(path), '.')) path = arena_format(&session->arena, "%s.lua", path);
     if (!write_new_file(path, (struct slice){starter->data, starter->size}, &session->err)) {
         return session_complain(session);
     }
-    console_say("wrote %s; try it with: darn run %s FILE", path, path);
+    console_say("wrote %s; try it with: darn run %s FILE", path, shell_path(path, &session->arena));
     return EXIT_DONE;
 }

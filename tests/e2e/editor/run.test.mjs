@@ -73,3 +73,16 @@ test("a run on a cluster is debugged, and stopped with the session", async (t) =
   await editor.ask("disconnect");
   assert.equal(here.status("--master", master).state, "paused");
 });
+
+test("a run from elsewhere gets secrets only if the attach names it", async (t) => {
+  const here = workspace(t);
+  const master = await here.serveStrangersRun();
+  const unnamed = await here.editor();
+  await unnamed.begin("attach", { master });
+  await unnamed.type("retry");
+  await unnamed.says("add --run 1 to give it your KEY");
+  const named = await here.editor();
+  await named.begin("attach", { master, run: 1 });
+  await named.type("retry");
+  await named.says("done: 1 record");
+});

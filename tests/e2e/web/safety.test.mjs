@@ -123,3 +123,15 @@ test("only the page, with the token, is answered", async (context) => {
   assert.match(space.darn(["ui", "--port", port]).stderr, /cannot listen on port \d+: .* in use/);
   assert.equal(await server.stop(), 0);
 });
+
+test("a run from elsewhere gets secrets only if darn ui was given it", async (context) => {
+  const space = workspace(context);
+  const master = await space.serveStrangersRun();
+  const retry = async (...options) => {
+    const url = new URL("call/a/b", (await space.serve(["ui", ...options])).address);
+    const body = JSON.stringify(["1", "darn", "retry"]);
+    return (await fetch(url, { method: "POST", headers: { origin: url.origin }, body })).text();
+  };
+  assert.match(await retry("--master", master), /add --run 1 to give it your KEY/);
+  assert.match(await retry("--master", master, "--run", "1"), /done: 1 record/);
+});
