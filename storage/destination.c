@@ -48,10 +48,16 @@ static const char *resolve(const char *path, struct arena *arena) {
     return NULL;
 }
 
-static bool is_same_file(const char *path, const struct stat *other) {
-    struct stat status;
-    return stat(path, &status) == 0 && status.st_dev == other->st_dev &&
-           status.st_ino == other->st_ino;
+/* `status` is that of `path`, or NULL if nothing is there yet. */
+static bool would_replace(const char *path, const struct stat *status, const char *needed,
+                          struct arena *scratch) {
+    struct stat other;
+    if (stat(needed, &other) == 0) {
+        if (status && status->st_dev == other.st_dev && status->st_ino == other.st_ino) return true;
+        if (!status || !S_ISDIR(status->st_mode)) return false;
+    }
+    const char *resolved = resolve(needed, scratch);
+    return resolved && file_lies_within(resolved, path);
 }
 
 static bool check_unprotected(const char *name, const char *path,
@@ -61,11 +67,8 @@ static bool check_unprotected(const char *name, const char *path,
     struct arena scratch = {0};
     const char *victim = NULL;
     for (size_t i = 0; !victim && i < protected_paths->count; i++) {
-        const char *resolved = resolve(protected_paths->items[i], &scratch);
-        if (resolved &&
-            (file_lies_within(resolved, path) || (exists && is_same_file(resolved, &status)))) {
-            victim = protected_paths->items[i];
-        }
+        const char *needed = protected_paths->items[i];
+        if (would_replace(path, exists ? &status : NULL, needed, &scratch)) victim = needed;
         arena_reset(&scratch);
     }
     arena_free(&scratch);

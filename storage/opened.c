@@ -65,7 +65,11 @@ bool opened_measure(struct opened *opened, struct input_file *file, struct error
     file->size = now.size;
     file->modified_ns = now.modified_ns;
     file->fingerprint = now.edition;
-    return now.edition || take_fingerprint(opened, file->size, &file->fingerprint, err);
+    if (!now.edition && !take_fingerprint(opened, file->size, &file->fingerprint, err))
+        return false;
+    opened->is_verified = file == opened->file;
+    opened->verified = now;
+    return true;
 }
 
 /* A file that was written to but did not grow may differ where the fingerprint does not look. */
@@ -121,6 +125,7 @@ static bool fail_as_changed(const struct opened *opened, enum opened_state state
 
 bool opened_verify(struct opened *opened, struct error *err) {
     enum opened_state state;
+    if (opened->was_read_intact) return true;
     if (!opened_compare(opened, &state, err)) return false;
     return state == OPENED_INTACT || fail_as_changed(opened, state, err);
 }
@@ -134,12 +139,22 @@ static bool verify_if_touched(struct opened *opened, struct error *err) {
     return is_untouched || opened_verify(opened, err);
 }
 
+/* The fingerprint of a small file is the hash of all its bytes, so they can vouch for themselves.
+ */
+static bool is_all_of(const struct input_file *planned, struct slice bytes) {
+    return bytes.size == planned->size && bytes.size <= 2 * EDGE_BYTES &&
+           XXH3_64bits(bytes.data, bytes.size) == planned->fingerprint;
+}
+
 /* Verifying after the read leaves no moment in which a change could slip into its bytes. */
 bool opened_read_verified(struct opened *opened, uint64_t offset, size_t count, struct buffer *out,
                           struct error *err) {
     size_t start = out->size;
-    bool ok = opened_read(opened, offset, count, out, err) && verify_if_touched(opened, err) &&
-              (out->size - start == count || fail_as_changed(opened, OPENED_SHRUNK, err));
+    bool ok = opened_read(opened, offset, count, out, err);
+    opened->was_read_intact = ok && is_all_of(opened->file, slice_after(buffer_slice(out), start));
+    if (opened->was_read_intact) return true;
+    ok = ok && verify_if_touched(opened, err) &&
+         (out->size - start == count || fail_as_changed(opened, OPENED_SHRUNK, err));
     if (!ok) out->size = start;
     return ok;
 }

@@ -9,9 +9,11 @@
 struct opened {
     const struct input_file *file;
     struct file_reader *reader;
-    /* What the last comparison saw, if it found the file intact. */
+    /* What the last measurement or comparison saw, if it found the file intact. */
     bool is_verified;
     struct file_facts verified;
+    bool
+        was_read_intact; /* The last read gave all the planned bytes, so no later change matters. */
 };
 
 /* `file` is borrowed, and only its name and path need be set. */
@@ -48,7 +50,7 @@ enum likeness {
  */
 enum likeness opened_likeness(const struct input_file *file, const char *path);
 
-/* Fails unless the file is intact. */
+/* Fails unless the file is intact, or was when all of it was read. */
 bool opened_verify(struct opened *opened, struct error *err);
 
 /* Appends exactly `count` of the planned bytes, or fails and appends nothing. */

@@ -14,15 +14,23 @@
 #include <glob.h>
 #include <limits.h>
 #include <linux/magic.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
+
+enum { IS_LINK = 1 }; /* In an entry's `fts_number`. */
 
 struct finder {
     const struct input_shape *input;
     const char *spool_folder;
     struct arena *arena;
     struct input_file_list *files;
+
+    /* Neighbours share these, and asking again for each would cost more than reading it. */
+    struct slice folder;     /* As the last file's name has it, through its last slash. */
+    const char *real_folder; /* Its path, with a slash at its end; or NULL. */
+    dev_t stored_device;     /* The last one whose files proved not to be generated; or 0. */
 };
 
 static bool fail_to_read(const char *name, struct error *err) {
@@ -62,23 +70,38 @@ static bool add_copy(struct finder *finder, const char *name, struct error *err)
 }
 
 /* The kernel makes such a file up anew for each reader, and its size means nothing. */
-static bool is_generated(const char *path) {
+static bool is_generated(struct finder *finder, const char *path, dev_t device) {
     struct statfs system;
-    if (statfs(path, &system) != 0) return false;
+    if (device == finder->stored_device || statfs(path, &system) != 0) return false;
     switch (system.f_type) {
     case PROC_SUPER_MAGIC:
     case SYSFS_MAGIC:
     case CGROUP_SUPER_MAGIC:
     case CGROUP2_SUPER_MAGIC:
     case DEBUGFS_MAGIC: return true;
-    default: return false;
+    default: finder->stored_device = device; return false;
     }
 }
 
-static bool add_regular(struct finder *finder, const char *name, struct error *err) {
+/* As realpath(), for a name whose last part is no link. */
+static bool resolve_folder_of(struct finder *finder, const char *name, char path[PATH_MAX]) {
+    const char *last_part = basename(name);
+    struct slice folder = {name, (size_t)(last_part - name)};
+    if (finder->real_folder && slice_equal(folder, finder->folder))
+        return snprintf(path, PATH_MAX, "%s%s", finder->real_folder, last_part) < PATH_MAX;
+    if (!realpath(name, path)) return false;
+    finder->folder = arena_copy(finder->arena, folder);
+    finder->real_folder =
+        arena_copy(finder->arena, (struct slice){path, (size_t)(basename(path) - path)}).data;
+    return true;
+}
+
+static bool add_regular(struct finder *finder, const char *name, dev_t device, bool is_link,
+                        struct error *err) {
     char path[PATH_MAX];
     /* /dev/stdin can lead to a deleted file, which has no path that a worker could open. */
-    if (is_generated(name) || !realpath(name, path)) return add_copy(finder, name, err);
+    bool has_path = is_link ? realpath(name, path) != NULL : resolve_folder_of(finder, name, path);
+    if (!has_path || is_generated(finder, name, device)) return add_copy(finder, name, err);
     return add_file(finder, name, path, err);
 }
 
@@ -97,7 +120,13 @@ static bool add_entry(struct finder *finder, FTS *walk, FTSENT *entry, const cha
         return true;
     }
     switch (entry->fts_info) {
-    case FTS_F: return add_regular(finder, entry->fts_path, err);
+    case FTS_SL: /* The walk comes to it again, as what it leads to. */
+        entry->fts_number = IS_LINK;
+        fts_set(walk, entry, FTS_FOLLOW);
+        return true;
+    case FTS_F:
+        return add_regular(finder, entry->fts_path, entry->fts_statp->st_dev,
+                           entry->fts_number == IS_LINK, err);
     case FTS_SLNONE:
         if (access(entry->fts_path, F_OK) != 0 && errno == ELOOP) return true;
         return error_set(err, "%s is a broken link; mend or remove it", entry->fts_path);
@@ -115,7 +144,8 @@ static int compare_entries(const FTSENT **a, const FTSENT **b) {
 static bool add_folder(struct finder *finder, const char *name, struct error *err) {
     char root[PATH_MAX];
     if (!realpath(name, root)) return fail_to_read(name, err);
-    FTS *walk = fts_open((char *[]){(char *)name, NULL}, FTS_LOGICAL, compare_entries);
+    FTS *walk = fts_open((char *[]){(char *)name, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR,
+                         compare_entries);
     if (!walk) return fail_to_read(name, err);
     bool ok = true;
     for (FTSENT *entry; ok && (entry = fts_read(walk));) {
@@ -128,9 +158,12 @@ static bool add_folder(struct finder *finder, const char *name, struct error *er
 
 static bool add_path(struct finder *finder, const char *name, struct error *err) {
     struct stat status;
-    if (stat(name, &status) != 0) return fail_to_read(name, err);
+    if (lstat(name, &status) != 0) return fail_to_read(name, err);
+    bool is_link = S_ISLNK(status.st_mode);
+    if (is_link && stat(name, &status) != 0) return fail_to_read(name, err);
     if (S_ISDIR(status.st_mode)) return add_folder(finder, name, err);
-    return S_ISREG(status.st_mode) ? add_regular(finder, name, err) : add_copy(finder, name, err);
+    if (!S_ISREG(status.st_mode)) return add_copy(finder, name, err);
+    return add_regular(finder, name, status.st_dev, is_link, err);
 }
 
 static int compare_paths(const void *a, const void *b) {
@@ -166,7 +199,8 @@ bool plan_find_files(const struct text_list *paths, const struct input_shape *in
                      const char *spool_folder, struct arena *arena, struct input_file_list *files,
                      struct error *err) {
     *files = (struct input_file_list){0};
-    struct finder finder = {input, spool_folder, arena, files};
+    struct finder finder = {
+        .input = input, .spool_folder = spool_folder, .arena = arena, .files = files};
     for (size_t i = 0; i < paths->count; i++) {
         const char *name = paths->items[i];
         size_t count_before = files->count;

@@ -17,17 +17,23 @@ struct survey {
     struct buffer head;
 };
 
-static bool read_own_head(struct input_file *file, struct error *err) {
+static bool open_content(struct survey *survey, struct error *err) {
+    struct input_file *file = survey->file;
     struct opened opened;
     if (!opened_open(&opened, file, err)) return false;
-    struct buffer head = {0};
     bool ok = opened_measure(&opened, file, err) &&
-              opened_read(&opened, 0, MIN(file->size, SIGNATURE_HEAD_BYTES), &head, err) &&
+              opened_read(&opened, 0, MIN(file->size, SIGNATURE_HEAD_BYTES), &survey->head, err) &&
               (file->kind == INPUT_POSTGRES ||
-               signature_find_compression(buffer_slice(&head), file, err));
-    buffer_free(&head);
-    opened_close(&opened);
-    return ok;
+               signature_find_compression(buffer_slice(&survey->head), file, err));
+    if (!ok) {
+        opened_close(&opened);
+        return false;
+    }
+    /* Unless the file is coded, those bytes are the start of its content. */
+    if (input_file_is_coded(file)) survey->head.size = 0;
+    return content_take_over(&survey->content, opened, survey->head.size, err) &&
+           content_read(&survey->content, SIGNATURE_HEAD_BYTES - survey->head.size, &survey->head,
+                        err);
 }
 
 /* Reading stops at the first LF, which nearly always lies in the head. */
@@ -98,8 +104,6 @@ static bool take_first_line_as_header(struct survey *survey, struct arena *arena
 static bool survey_content(struct survey *survey, const struct input_shape *input,
                            struct arena *arena, struct error *err) {
     struct buffer *head = &survey->head;
-    buffer_reserve(head, SIGNATURE_HEAD_BYTES);
-    if (!content_read(&survey->content, SIGNATURE_HEAD_BYTES, head, err)) return false;
     if (input->kind == INPUT_POSTGRES) return take_first_line_as_header(survey, arena, err);
     if (!signature_check_is_text(buffer_slice(head), survey->file, err)) return false;
     if (input->kind == INPUT_CSV) {
@@ -123,8 +127,8 @@ bool survey_file(struct input_file *file, const struct input_shape *input, struc
                                 .kind = input->kind,
                                 .encoding = input->encoding};
     struct survey survey = {.file = file};
-    bool ok = read_own_head(file, err) && content_open(&survey.content, file, 0, err) &&
-              survey_content(&survey, input, arena, err);
+    buffer_reserve(&survey.head, SIGNATURE_HEAD_BYTES);
+    bool ok = open_content(&survey, err) && survey_content(&survey, input, arena, err);
     content_close(&survey.content);
     buffer_free(&survey.head);
     return ok;

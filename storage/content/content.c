@@ -36,11 +36,16 @@ static bool open_converter(struct content *content, struct error *err) {
 
 bool content_open(struct content *content, const struct input_file *file, uint64_t offset,
                   struct error *err) {
-    *content = (struct content){.feed = {.opened = &content->opened, .offset = offset}};
-    if (opened_open(&content->opened, file, err) && open_converter(content, err) &&
-        open_decompressor(content, err)) {
-        return true;
-    }
+    struct opened opened;
+    *content = (struct content){0};
+    return opened_open(&opened, file, err) && content_take_over(content, opened, offset, err);
+}
+
+bool content_take_over(struct content *content, struct opened opened, uint64_t offset,
+                       struct error *err) {
+    *content =
+        (struct content){.opened = opened, .feed = {.opened = &content->opened, .offset = offset}};
+    if (open_converter(content, err) && open_decompressor(content, err)) return true;
     content_close(content);
     return false;
 }

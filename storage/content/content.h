@@ -22,6 +22,9 @@ struct content {
 /* `file` is borrowed. `offset` must be 0 if it is coded. */
 bool content_open(struct content *content, const struct input_file *file, uint64_t offset,
                   struct error *err);
+/* The same for a file that is open already. It takes `opened`, even if it fails. */
+bool content_take_over(struct content *content, struct opened opened, uint64_t offset,
+                       struct error *err);
 void content_close(struct content *content);
 
 /* Appends the next `count` bytes, or all that are left. A coded file may give more. */

@@ -266,10 +266,19 @@ Test(lines, a_changed_file_fails_by_name) {
 }
 
 Test(lines, a_change_while_reading_fails_at_the_end) {
-    open_text("a\n", "");
+    open_text(arena_format(&arena, "a%100000s\n", ""), "");
     cr_assert_eq(next(1), LINES_LINE);
-    scratch_write("input", "b\n");
+    scratch_write("input", arena_format(&arena, "b%100000s\n", ""));
     expect_refusal("rewritten");
+}
+
+Test(lines, a_small_file_that_was_read_whole_may_change) {
+    open_text("a\nb\n", "");
+    cr_assert_eq(next(1), LINES_LINE);
+    scratch_write("input", "c\nd\n");
+    cr_assert_eq(next(1), LINES_LINE);
+    cr_assert(slice_equal(line.text, slice_of_text("b")));
+    cr_assert_eq(next(1), LINES_END);
 }
 
 Test(lines, no_line_comes_from_a_file_after_it_changes) {

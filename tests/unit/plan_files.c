@@ -72,6 +72,19 @@ Test(plan_files, links_are_followed_but_not_round_a_loop) {
     expect_names("d", "d/inner/a d/linked/b");
 }
 
+Test(plan_files, every_link_on_the_way_to_a_file_is_resolved) {
+    static const char *const REAL[] = {"d/a", "other/x", "d/c", "other/x", "other/y", "d/e"};
+    for (size_t i = 0; i < COUNT_OF(REAL); i++) scratch_write(REAL[i], "");
+    scratch_link("d/b", "../other/x");
+    scratch_link("d/d", "../other");
+    static const char *const ARGUMENTS[] = {"d", "d/*", "d/a d/b d/c d/d/x d/d/y d/e"};
+    for (size_t way = 0; way < COUNT_OF(ARGUMENTS); way++) {
+        expect_names(ARGUMENTS[way], "d/a d/b d/c d/d/x d/d/y d/e");
+        for (size_t i = 0; i < COUNT_OF(REAL); i++)
+            expect_text(files.items[i].path, scratch_path(REAL[i]));
+    }
+}
+
 Test(plan_files, a_broken_link_is_not_passed_over) {
     scratch_write("d/a", "");
     scratch_link("d/b", "absent");
