@@ -28,7 +28,7 @@ static struct background *start_gated(void) {
 }
 
 static void await_paused(const char *count) {
-    WAIT_UNTIL(strcmp(darn_json("events", "[.[].paused] | add"), count) == 0);
+    darn_await_json("events", "[.[].paused] | add", count);
 }
 
 Test(breakpoints, hits_are_captured_until_the_limit_and_change_nothing) {

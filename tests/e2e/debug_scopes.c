@@ -6,17 +6,10 @@ TestSuite(debug_scopes, .init = darn_setup, .fini = darn_teardown, .timeout = 12
 static const char MATCHED[] = "matched: same stack and variables as in the run\n";
 
 /* Lines 6,112 of 10,000 and the two after 8,000 fall into the last two of five splits. */
-static void hold_polls(void) {
-    darn_copy("jobs/polls.lua samples/polls.txt");
-    darn(EXIT_HELD, "run polls.lua polls.txt -w 2 --split-size 60000");
-}
-
-static void fix_polls(void) {
-    edit_file("polls.lua", "tonumber(timestamp)", "(tonumber(timestamp) or math.huge)");
-}
+static const char FIVE_SPLITS[] = "--split-size 60000";
 
 Test(debug_scopes, one_event_opens_in_three_scopes_and_is_fixed_from_the_debugger) {
-    hold_polls();
+    hold_polls(FIVE_SPLITS);
     expect_in_order(debug("E1 --record 2", "print timestamp\nnext-record\ncontinue\nrun-rest\n"),
                     "E1, 2 of 3: polls.txt:8840  Abruzzo Rossi 05-03-2018\n", MATCHED,
                     "\"05-03-2018\"\n", "polls.txt:8841  ", "#0 polls.lua:8 in job.map\n",
@@ -32,7 +25,7 @@ Test(debug_scopes, one_event_opens_in_three_scopes_and_is_fixed_from_the_debugge
 
     struct background *debugger = darn_start("debug E1 --halted");
     WAIT_UNTIL(strstr(darn_out(debugger), MATCHED));
-    fix_polls();
+    mend_polls("math.huge");
     darn_type(debugger, "reload\nemits\ndiff\ncommit --retry\nprint 'never'\n");
     struct ending ending = darn_finish(debugger, EXIT_DONE);
     expect_in(ending.err, "done: 9,997 records by v1, 3 by v2");
@@ -44,7 +37,7 @@ Test(debug_scopes, one_event_opens_in_three_scopes_and_is_fixed_from_the_debugge
 }
 
 Test(debug_scopes, neither_the_job_nor_its_input_need_be_there) {
-    hold_polls();
+    hold_polls(FIVE_SPLITS);
     shell("rm polls.lua polls.txt");
     expect_in_order(debug("E1", "list\ncontinue\nreload\nrestart\n"), MATCHED,
                     "   12  return job\n", "so far: 0 records done, 1 halted\n",
@@ -55,8 +48,8 @@ Test(debug_scopes, neither_the_job_nor_its_input_need_be_there) {
 }
 
 Test(debug_scopes, a_commit_is_checked_against_finished_work) {
-    hold_polls();
-    fix_polls();
+    hold_polls(FIVE_SPLITS);
+    mend_polls("math.huge");
     edit_file("polls.lua", "emit(name, 1)", "emit(name, 2)");
     expect_in(darn_fed("commit --retry\n", EXIT_REFUSED, "debug E1").err, "--redo");
     expect_text(darn_json("status", ".version"), "1");
@@ -65,7 +58,7 @@ Test(debug_scopes, a_commit_is_checked_against_finished_work) {
 }
 
 Test(debug_scopes, records_are_saved_and_corrected) {
-    hold_polls();
+    hold_polls(FIVE_SPLITS);
     expect_in_order(debug("E1", "save one.txt\nsave polls.txt\n"), "wrote 1 record to one.txt",
                     "cannot create polls.txt: File exists");
     expect_text(scratch_read("one.txt"), "Abruzzo Bianchi 02-03-2018\n");
@@ -87,7 +80,7 @@ Test(debug_scopes, an_item_is_corrected_with_a_lua_constant) {
 }
 
 Test(debug_scopes, wrong_calls_are_refused) {
-    hold_polls();
+    hold_polls(FIVE_SPLITS);
     expect_in(darn(EXIT_REFUSED, "debug E2").err, "no event E2");
     expect_in(darn(EXIT_REFUSED, "debug E1 --record 4").err, "E1 has only 3 records");
     expect_in(darn(EXIT_REFUSED, "debug E1 --record 2 --halted").err, "--halted");

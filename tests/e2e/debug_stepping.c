@@ -145,7 +145,7 @@ Test(debug_stepping, a_paused_task_is_changed_in_place) {
     gate_await("go");
     darn(EXIT_DONE, "break 5 --pause --hits 1 --if 'product == 4'");
     gate_open("go");
-    WAIT_UNTIL(strcmp(darn_json("events", "[.[].paused] | add"), "1") == 0);
+    darn_await_json("events", "[.[].paused] | add", "1");
     expect_in_order(debug("E1", "product = 40\nrestart\n"), "in place: the task is paused on w1",
                     "cannot move by whole records", "the task stays paused");
     expect_in_order(debug("E1", "p product\nnext\nnext\nnext\nproduct = 60\ncontinue\nbt\n"),

@@ -36,7 +36,7 @@ Test(engine_commands, a_second_terminal_sees_a_running_job) {
     struct background *run = start_to_third_record();
     expect_text(darn_json("status", "[.state, .counters.seen, .phases[0].done, .workers[].name]"),
                 "[\"running\",2,2,\"w1\"]");
-    pid_t master = (pid_t)darn_number("status", ".master.pid");
+    pid_t master = master_pid();
     pid_t worker = (pid_t)darn_number("status", ".workers[0].pid");
     cr_assert(master != worker && !process_has_ended(master) && !process_has_ended(worker));
     expect_in(darn(EXIT_DONE, "status").out, "run 1: running in map\n");
@@ -83,7 +83,7 @@ Test(engine_commands, a_paused_run_starts_no_task_until_it_is_resumed) {
     WAIT_UNTIL(strstr(darn_err(run), "paused; waiting for 'darn resume"));
     gate_open("third");
     darn_finish(pause, EXIT_DONE);
-    WAIT_UNTIL(strcmp(darn_json("status", ".workers[0].task"), "") == 0);
+    darn_await_json("status", ".workers[0].task", "");
     expect_state("paused");
     cr_assert_eq(count_logged("began [45]"), 0);
 

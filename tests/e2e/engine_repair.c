@@ -3,13 +3,8 @@
 
 TestSuite(engine_repair, .init = darn_setup, .fini = darn_teardown, .timeout = 120);
 
-static struct ending hold_polls(void) {
-    darn_copy("jobs/polls.lua samples/polls.txt");
-    return darn(EXIT_HELD, "run polls.lua polls.txt -w 2");
-}
-
 Test(engine_repair, polls_holds_with_one_event_that_names_its_three_records) {
-    struct ending held = hold_polls();
+    struct ending held = hold_polls("");
     expect_text(held.out, "");
     expect_in(held.err, "held in map: 9,997 records done, 3 parked\n");
     expect_in(held.err, "E1  3 records  polls.lua:9: attempt to compare number with nil\n");
@@ -25,8 +20,8 @@ Test(engine_repair, polls_holds_with_one_event_that_names_its_three_records) {
 }
 
 Test(engine_repair, a_patch_runs_only_the_parked_records_and_gives_a_clean_runs_bytes) {
-    hold_polls();
-    edit_file("polls.lua", "tonumber(timestamp)", "(tonumber(timestamp) or math.huge)");
+    hold_polls("");
+    mend_polls("math.huge");
     edit_file("polls.lua", "  local region", "  print('mapped')\n  local region");
     expect_in(darn(EXIT_DONE, "diff").out, "\n+  print('mapped')\n");
 
@@ -41,7 +36,7 @@ Test(engine_repair, a_patch_runs_only_the_parked_records_and_gives_a_clean_runs_
 }
 
 Test(engine_repair, a_patch_that_does_not_load_changes_nothing) {
-    hold_polls();
+    hold_polls("");
     edit_file("polls.lua", "return job", "return job +");
     expect_in(darn(EXIT_REFUSED, "patch --retry").err, "polls.lua:13: unexpected symbol");
     edit_file("polls.lua", "return job +", "error('no')");
@@ -50,16 +45,16 @@ Test(engine_repair, a_patch_that_does_not_load_changes_nothing) {
 }
 
 Test(engine_repair, a_patch_alone_starts_no_work) {
-    hold_polls();
-    edit_file("polls.lua", "tonumber(timestamp)", "(tonumber(timestamp) or 0)");
+    hold_polls("");
+    mend_polls("0");
     expect_in(darn(EXIT_DONE, "patch").err, "darn retry");
     expect_text(darn_json("status", "[.state, .version]"), "[\"held\",2]");
     expect_in(darn(EXIT_DONE, "retry E1").err, "3 by v2");
 }
 
 Test(engine_repair, a_new_combiner_allows_only_redo) {
-    hold_polls();
-    edit_file("polls.lua", "tonumber(timestamp)", "(tonumber(timestamp) or 0)");
+    hold_polls("");
+    mend_polls("0");
     edit_file("polls.lua", "\"sum\"", "\"max\"");
     expect_in(darn(EXIT_REFUSED, "patch --retry --keep").err, "--redo");
     struct ending done = darn(EXIT_DONE, "patch --redo");
@@ -68,7 +63,7 @@ Test(engine_repair, a_new_combiner_allows_only_redo) {
 }
 
 Test(engine_repair, skipping_says_how_many_and_keeps_them_in_a_rejects_file) {
-    hold_polls();
+    hold_polls("");
     struct ending done = darn(EXIT_DONE, "skip E1");
     expect_in(done.err, "skipping 3 records\n");
     expect_in(done.err, "done: 9,997 records, 3 skipped\n");

@@ -1,6 +1,5 @@
 #include "tests/e2e/engine_rig.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 /* On one line, so that messages give the lines of the body. */
@@ -13,15 +12,9 @@ static const char PRELUDE[] =
     "end ";
 
 void write_job(const char *body, ...) {
-    char *text = NULL;
-    va_list values;
-    va_start(values, body);
-    cr_assert(vasprintf(&text, body, values) >= 0);
-    va_end(values);
     scratch_write("job.lua", PRELUDE);
-    scratch_append("job.lua", text);
+    scratch_append("job.lua", EXPANDED(body));
     scratch_append("job.lua", "\nreturn job\n");
-    free(text);
 }
 
 void gate_await(const char *name) {
@@ -45,6 +38,19 @@ void edit_file(const char *name, const char *old, const char *replacement) {
     scratch_append(name, found + strlen(old));
 }
 
+struct ending hold_polls(const char *options) {
+    darn_copy("jobs/polls.lua samples/polls.txt");
+    return darn(EXIT_HELD, "run polls.lua polls.txt -w 2 %s", options);
+}
+
+void mend_polls(const char *fallback) {
+    shell("sed -i 's/tonumber(timestamp)/(& or %s)/' polls.lua", fallback);
+}
+
+pid_t master_pid(void) {
+    return (pid_t)darn_number("status", ".master.pid | select(. > 0)");
+}
+
 void expect_accounts(const char *phase, const char *expected) {
     expect_text(darn_json("status",
                           ".phases[] | select(.name == \"%s\") | "
@@ -58,8 +64,13 @@ void expect_state(const char *expected) {
 }
 
 long count_logged(const char *pattern) {
-    return strtol(shell("darn logs >log.copy && { grep -cE '%s' log.copy || true; }", pattern),
-                  NULL, 10);
+    return shell_number("darn logs >log.copy && { grep -cE '%s' log.copy || true; }", pattern);
+}
+
+size_t count_in(const char *text, const char *words) {
+    size_t count = 0;
+    for (; (text = strstr(text, words)); text++) count++;
+    return count;
 }
 
 size_t count_lines(const char *text) {

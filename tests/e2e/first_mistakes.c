@@ -9,7 +9,7 @@ Test(first_mistakes, an_override_also_reaches_code_that_reads_the_defaults) {
               "function job.map(_, emit) emit(params.least, job.params) end");
     expect_text(darn(EXIT_DONE, "run job.lua -w 1 -p least=5 -p on=false").out,
                 "5\t{\"kept\":\"a\",\"least\":5,\"on\":false}\n");
-    expect_in(darn(EXIT_DONE, "eval job.params.least").out, "5");
+    expect_text(darn(EXIT_DONE, "eval job.params.least").out, "5\n");
 }
 
 Test(first_mistakes, a_misplaced_emit_is_refused_before_any_record) {

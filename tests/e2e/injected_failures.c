@@ -55,7 +55,7 @@ static void expect_recovery(const char *kind, uint64_t call) {
 
 static void inject(const char *kind) {
     cr_assert_eq(run_failing(kind, 0).status, EXIT_DONE);
-    uint64_t call_count = strtoull(shell("od -An -t u8 count"), NULL, 10);
+    uint64_t call_count = (uint64_t)shell_number("od -An -t u8 count");
     cr_assert_gt(call_count, 0);
     EACH_SEED (seed, 8)
         expect_recovery(kind, random_between(&(struct random){seed}, 1, call_count));

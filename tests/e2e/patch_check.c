@@ -3,13 +3,8 @@
 
 TestSuite(patch_check, .init = darn_setup, .fini = darn_teardown, .timeout = 120);
 
-static void hold_polls(void) {
-    darn_copy("jobs/polls.lua samples/polls.txt");
-    darn(EXIT_HELD, "run polls.lua polls.txt -w 2");
-}
-
 static void change_the_polls_output(void) {
-    edit_file("polls.lua", "tonumber(timestamp)", "(tonumber(timestamp) or 0)");
+    mend_polls("0");
     edit_file("polls.lua", "emit(name, 1)", "emit(name, 2)");
 }
 
@@ -31,7 +26,7 @@ static const char *refusal_of(const char *old, const char *replacement) {
 }
 
 Test(patch_check, a_change_of_output_is_refused_with_an_example_and_redo_gives_a_clean_runs_bytes) {
-    hold_polls();
+    hold_polls("");
     change_the_polls_output();
     const char *refusal = darn(EXIT_REFUSED, "patch --retry").err;
     expect_in(refusal, "of 1,000 sampled records\n");
@@ -46,7 +41,7 @@ Test(patch_check, a_change_of_output_is_refused_with_an_example_and_redo_gives_a
 }
 
 Test(patch_check, keep_reports_the_mix_which_blocks_no_later_change) {
-    hold_polls();
+    hold_polls("");
     change_the_polls_output();
     expect_in(darn(EXIT_DONE, "patch --keep").err,
               "v2: 1 file changed; mixing versions: keeping 9,997 records by v1");
@@ -60,7 +55,7 @@ Test(patch_check, keep_reports_the_mix_which_blocks_no_later_change) {
 }
 
 Test(patch_check, a_parameter_takes_the_same_path) {
-    hold_polls();
+    hold_polls("");
     const char *refusal = darn(EXIT_REFUSED, "patch -p region=Lazio").err;
     expect_in(refusal, "no output\n");
     expect_in(refusal, "\nThe parameters that change: region\n");

@@ -37,7 +37,7 @@ Test(ready_jobs, the_inverted_index_lists_each_line_of_a_word_once) {
     expect_in(index, shell("grep -iwnH sock words.txt more.txt | cut -d : -f 1,2 | jq -Rnrc "
                            "'\"\\nsock\\t\\([inputs])\\nsound\"'"));
     cr_assert_eq(count_lines(index),
-                 strtoul(shell("tr ' ' '\\n' <words.txt | sort -u | grep -c ."), NULL, 10));
+                 (size_t)shell_number("tr ' ' '\\n' <words.txt | sort -u | grep -c ."));
 }
 
 Test(ready_jobs, top_words_ranks_by_count_and_then_by_word) {

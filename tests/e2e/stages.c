@@ -36,7 +36,7 @@ Test(stages, a_fix_in_the_third_reruns_nothing_before_it) {
     struct ending held = darn(EXIT_HELD, "run job.lua -w 2 --partitions 2 --split-size 50");
     expect_in(held.err, "held in stage 3 map: 0 records done, 2 parked");
     expect_in(held.err, "item 2   {\"key\":15,\"value\":\"1 2\"}");
-    expect_in(darn_fed("print r.key\n", EXIT_DONE, "debug E1").out, "14");
+    expect_in(darn_fed("print r.key\n", EXIT_DONE, "debug E1").out, "\n14\n");
     long earlier = count_logged("ran [12]");
 
     edit_file("job.lua", "r.value + 0", "#r.value");
@@ -94,7 +94,7 @@ Test(stages, a_later_stage_is_repaired_from_the_repl) {
               "job.stages = {{map = function(n, emit) emit(n + bonus) end},\n"
               " {map = function(r, emit) error(os.getenv('CAUSE')) end}}");
     expect_in(darn(EXIT_HELD, "run job.lua -w 1 --partitions 1 --env CAUSE=one").err, ":4: one");
-    expect_in(darn(EXIT_DONE, "eval 'darn.setenv(\"CAUSE\", \"two\") return bonus'").out, "10");
+    expect_text(darn(EXIT_DONE, "eval 'darn.setenv(\"CAUSE\", \"two\") return bonus'").out, "10\n");
     expect_in(darn(EXIT_HELD, "retry").err, "E1  1 record  job.lua:4: two");
     darn(EXIT_DONE, "eval 'job.stages[2].map = function(r, emit) emit(r.value) end'");
     expect_text(darn(EXIT_DONE, "retry").out, "11\n");
@@ -115,7 +115,7 @@ Test(stages, work_that_is_lost_in_a_later_stage_is_computed_again) {
               "     emit('all', r.value) end, combine = 'sum'}}");
     struct background *run = darn_start("run job.lua -w 2 --partitions 3 --split-size 400");
     gate_await("middle");
-    kill((pid_t)darn_number("status", ".master.pid"), SIGKILL);
+    kill(master_pid(), SIGKILL);
     darn_finish(run, ANY_STATUS);
     WAIT_UNTIL(darn_is_idle());
     shell("rm -r .darn/1/workers");
@@ -135,7 +135,8 @@ static void write_two_inputs(void) {
 Test(stages, named_inputs_have_their_own_maps_and_know_their_source) {
     write_two_inputs();
     expect_in(darn(EXIT_HELD, "run job.lua right=r left=l1 l2 --split-size 4 -w 2").err, "r:4   z");
-    expect_in(darn_fed("print darn.source()\n", EXIT_DONE, "debug E1").out, "4");
+    expect_in(darn_fed("print darn.source()\n", EXIT_DONE, "debug E1").out,
+              "\n\"right\"\t\"r\"\t4\n");
     edit_file("job.lua", "line ~= 'z'", "true");
     struct ending ending = darn(EXIT_DONE, "patch --retry");
     expect_in(ending.err, "same output on 7 sampled");

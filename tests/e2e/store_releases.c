@@ -11,10 +11,10 @@ static void expect_repairable(const char *release) {
     const char *sitting = darn_fed("print timestamp\n", EXIT_DONE, "debug E2").out;
     expect_in(sitting, "matched");
     expect_in(sitting, "\"02-03-2018\"");
-    expect_in(darn(EXIT_DONE, "query 'input req. output n. "
-                              "n(@F, sum<N>) :- req(@Me, F), Attempt{@Me, parked: N}.'")
-                  .out,
-              "1\n");
+    expect_text(darn(EXIT_DONE, "query 'input req. output n. "
+                                "n(@F, sum<N>) :- req(@Me, F), Attempt{@Me, parked: N}.'")
+                    .out,
+                "1\n");
 
     /* The input is gone, so the other rows can come only from the stored partitions. */
     darn(EXIT_DONE, "eval --keep 'function job.map(line, emit) emit(\"mended\", 1) end'");

@@ -141,9 +141,7 @@ Test(traces, a_killed_executor_leaves_its_attempt_and_secrets_leave_their_masks)
 }
 
 static size_t count_rules(const char *query) {
-    size_t count = 0;
-    for (const char *at = ready_find(query)->text; (at = strstr(at, ":-")); at++) count++;
-    return count;
+    return count_in(ready_find(query)->text, ":-");
 }
 
 Test(traces, the_queries_of_the_d3_paper_are_as_short_as_there) {

@@ -5,12 +5,12 @@
 #include "core/base/list.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <glob.h>
 #include <libgen.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -38,24 +38,13 @@ static struct arena arena;
 static struct background_list commands;
 static struct background *sweeper;
 
-__attribute__((format(printf, 1, 0))) static const char *keep_list(const char *format,
-                                                                   va_list values) {
+const char *expand_list(const char *format, va_list values) {
     char *text = NULL;
     cr_assert(vasprintf(&text, format, values) >= 0);
     const char *copy = arena_copy_text(&arena, text);
     free(text);
     return copy;
 }
-
-/* The text of the enclosing function's format and the arguments after it. */
-#define EXPANDED(format)                                  \
-    ({                                                    \
-        va_list values;                                   \
-        va_start(values, format);                         \
-        const char *expanded = keep_list(format, values); \
-        va_end(values);                                   \
-        expanded;                                         \
-    })
 
 /* "" if the file has gone. */
 static const char *contents_of(const char *path) {
@@ -184,6 +173,17 @@ void darn_teardown(void) {
     fprintf(stderr, "%s/%s: %s", criterion_current_suite->name, criterion_current_test->name,
             buffer_text(&complaint));
     abort();
+}
+
+void forget_variables(const char *pattern) {
+    for (char **entry = environ; *entry;) {
+        const char *name = arena_copy(&arena, (struct slice){*entry, strcspn(*entry, "=")}).data;
+        if (fnmatch(pattern, name, FNM_EXTMATCH | FNM_CASEFOLD) == 0) {
+            unsetenv(name);
+        } else {
+            entry++;
+        }
+    }
 }
 
 void darn_copy(const char *paths) {
@@ -315,6 +315,10 @@ const char *shell(const char *command, ...) {
     return without_last_newline(darn_finish(shell_start("%s", EXPANDED(command)), 0).out);
 }
 
+long shell_number(const char *command, ...) {
+    return expect_integer(shell("%s", EXPANDED(command)));
+}
+
 const char *darn_json(const char *arguments, const char *filter, ...) {
     struct ending report = darn(ANY_STATUS, "%s --json", arguments);
     cr_assert(*report.out, "darn %s --json printed nothing; err: <%s>", arguments, report.err);
@@ -324,10 +328,13 @@ const char *darn_json(const char *arguments, const char *filter, ...) {
 }
 
 long darn_number(const char *arguments, const char *filter, ...) {
-    const char *expanded_filter = EXPANDED(filter);
-    const char *text = darn_json(arguments, "%s", expanded_filter);
-    char *end;
-    long number = strtol(text, &end, 10);
-    cr_assert(*text && !*end, "%s is <%s>, not an integer", expanded_filter, text);
-    return number;
+    return expect_integer(darn_json(arguments, "%s", EXPANDED(filter)));
+}
+
+void darn_await_json(const char *arguments, const char *filter, const char *expected) {
+    const char *text;
+    for (struct patience patience = {0};
+         strcmp(text = darn_json(arguments, "%s", filter), expected) != 0;)
+        patience_spend(&patience,
+                       arena_format(&arena, "%s is <%s>, not <%s>", filter, text, expected));
 }

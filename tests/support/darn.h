@@ -21,14 +21,29 @@
 #include "tests/support/scratch.h"
 #include "tests/unit/expect.h"
 
+#include <stdarg.h>
 #include <sys/types.h>
 
 #define FORMATTED(position) __attribute__((format(printf, position, (position) + 1)))
+
+/* The text of the enclosing function's format and the arguments after it. */
+#define EXPANDED(format)                                    \
+    ({                                                      \
+        va_list values;                                     \
+        va_start(values, format);                           \
+        const char *expanded = expand_list(format, values); \
+        va_end(values);                                     \
+        expanded;                                           \
+    })
+
+__attribute__((format(printf, 1, 0))) const char *expand_list(const char *format, va_list values);
 
 void darn_setup(void);
 void darn_teardown(void);
 /* From now on `darn` is the optimised build: for large inputs, memory limits and crashes. */
 void darn_use_release(void);
+/* Unsets those whose names match an extended glob, in either case. */
+void forget_variables(const char *pattern);
 /* Copies files of the repository, named with spaces between, into the scratch folder. */
 void darn_copy(const char *paths);
 
@@ -48,11 +63,15 @@ FORMATTED(2) struct ending darn(int status, const char *arguments, ...);
 FORMATTED(3) struct ending darn_fed(const char *input, int status, const char *arguments, ...);
 /* Runs any shell command, which must succeed. Returns its output without the last newline. */
 FORMATTED(1) const char *shell(const char *command, ...);
+/* The same, for a command that prints one integer. */
+FORMATTED(1) long shell_number(const char *command, ...);
 /* Passes the output of `darn ARGUMENTS --json` through a jq filter, which holds no single quote.
  * Strings come back bare, all else compact, without the last newline. */
 FORMATTED(2) const char *darn_json(const char *arguments, const char *filter, ...);
 /* The same, for a filter that gives one integer. */
 FORMATTED(2) long darn_number(const char *arguments, const char *filter, ...);
+/* Waits until darn_json() gives `expected`. */
+void darn_await_json(const char *arguments, const char *filter, const char *expected);
 
 /* In the background */
 
@@ -90,13 +109,3 @@ bool process_has_ended(pid_t process);
 size_t process_children(pid_t parent, pid_t *children, size_t limit);
 /* Whether all that the test started, at any depth, has ended. */
 bool darn_is_idle(void);
-
-/* Checks, beside expect_text() */
-
-static inline void expect_in(const char *text, const char *words) {
-    cr_assert(strstr(text, words), "expected <%s> in <%s>", words, text);
-}
-
-static inline void expect_not_in(const char *text, const char *words) {
-    cr_assert_not(strstr(text, words), "did not expect <%s> in <%s>", words, text);
-}

@@ -15,10 +15,6 @@ static void write_aged(const char *name, const char *text) {
     cr_assert_eq(utime(name, &(struct utimbuf){WRITTEN_SECONDS, WRITTEN_SECONDS}), 0);
 }
 
-static void expect_words(const char *text, const char *words) {
-    cr_assert(strstr(text, words), "expected <%s> in <%s>", words, text);
-}
-
 Test(adapter_kinds, plain_lines_get_their_time_and_level) {
     static const char *const CASES[][2] = {
         {"2024-03-04T14:05:09.250Z ERROR disk full", MOMENT "250|error\n"},
@@ -63,10 +59,10 @@ Test(adapter_kinds, a_date_is_read_if_its_order_is_sure_and_explained_if_not) {
     scratch_write("logs/a", "day\n04.03.2024 14:05:09\n4.3.2024\n25/03/2024 14:05:09\n");
     adapt("r", "relation r(day: int). adapter(r, \"csv\", \"a\").");
     expect_text(rows(), MOMENT "000\n1709510400000\n");
-    expect_words(notes(), "a:4: a date like '25/03/2024 14:05:09' may have the day or the month");
+    expect_in(notes(), "a:4: a date like '25/03/2024 14:05:09' may have the day or the month");
     adapt("r", "relation r(ts: int). adapter(r, \"log\", \"a\").");
     expect_text(rows(), "null\n" MOMENT "000\nnull\nnull\n");
-    expect_words(notes(), "a: its dates may have the day or the month first, so ts is null");
+    expect_in(notes(), "a: its dates may have the day or the month first, so ts is null");
 }
 
 Test(adapter_kinds, csv_values_take_the_declared_types) {
@@ -94,8 +90,8 @@ Test(adapter_kinds, csv_is_read_as_spreadsheets_save_it) {
     scratch_write("logs/b", "colour,size\nred,1\n");
     adapt("r", "relation r(host: string, cpu: float). adapter(r, \"csv\", \"*\", \"cpu=CPU %\").");
     expect_text(rows(), "n1|88.5\n");
-    expect_words(notes(), "a:5: '1,234' is not clearly a float");
-    expect_words(notes(), "b: no column is named after a field of r");
+    expect_in(notes(), "a:5: '1,234' is not clearly a float");
+    expect_in(notes(), "b: no column is named after a field of r");
 }
 
 Test(adapter_kinds, csv_without_a_header_is_read_by_number) {
@@ -103,7 +99,7 @@ Test(adapter_kinds, csv_without_a_header_is_read_by_number) {
                   MOMENT ".000, Linux, 8.5, \n" MOMENT ".382, Linux, 4, \n45355.586, Excel, 1, \n");
     adapt("r", "relation r(cpu: float, ts: int). adapter(r, \"csv\", \"a\", \"ts=1, cpu=3\").");
     expect_text(rows(), "8.5|" MOMENT "000\n4.0|" MOMENT "382\n");
-    expect_words(notes(), "a:3: '45355.586' is not clearly a time");
+    expect_in(notes(), "a:3: '45355.586' is not clearly a time");
 }
 
 Test(adapter_kinds, json_members_are_found_by_key_or_path) {
@@ -118,8 +114,8 @@ Test(adapter_kinds, json_members_are_found_by_key_or_path) {
     expect_text(rows(), "12|" MOMENT "500|200|\n123456789012345678901234|null|404|\n"
                         "a\tb|null|null|\n");
     cr_assert_eq(tally().bad_records, 2);
-    expect_words(notes(), "a: no line has the key 'usr'");
-    expect_words(notes(), "a:4: 'id' holds several values");
+    expect_in(notes(), "a: no line has the key 'usr'");
+    expect_in(notes(), "a:4: 'id' holds several values");
 }
 
 Test(adapter_kinds, groups_fill_fields_in_order) {
@@ -180,7 +176,7 @@ Test(adapter_kinds, xtrace_reports_fill_both_trace_tables) {
     expect_text(rows(), "AAAAAAAA|00000012|next|00000000\n"
                         "BBBBBBBBBBBBBBBB|1111111122222222|next|00000012\n"
                         "BBBBBBBBBBBBBBBB|1111111122222222|down|0000ABCD\n");
-    expect_words(notes(), "a:9: the report's X-Trace value has fewer hex digits");
+    expect_in(notes(), "a:9: the report's X-Trace value has fewer hex digits");
 }
 
 static void adapt_by_lua(const char *source) {
@@ -218,9 +214,9 @@ Test(adapter_kinds, lua_is_stopped_where_no_hook_would_run) {
     scratch_write("logs/a", "x\n");
     adapt_by_lua("function() setmetatable({}, { __gc = function() while true do end end })"
                  " while true do pcall(string.find, ('a'):rep(99), ('a*'):rep(50) .. 'b') end end");
-    expect_words(scan_failure(), "a:1: the Lua adapter of r: it ran for over 1");
+    expect_in(scan_failure(), "a:1: the Lua adapter of r: it ran for over 1");
     adapt_by_lua("function(line) return { line:rep(1 << 30) } end");
-    expect_words(scan_failure(), "it needs over 256 MB");
+    expect_in(scan_failure(), "it needs over 256 MB");
 }
 
 Test(adapter_kinds, a_directive_that_cannot_work_is_refused_with_its_place) {
@@ -242,8 +238,8 @@ Test(adapter_kinds, a_directive_that_cannot_work_is_refused_with_its_place) {
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         char *directives = memory_format("relation r(a: int).\nadapter(r, %s).", CASES[i][0]);
         const char *message = refusal_of(directives);
-        expect_words(message, "query:2:");
-        expect_words(message, CASES[i][1]);
+        expect_in(message, "query:2:");
+        expect_in(message, CASES[i][1]);
         free(directives);
     }
 }

@@ -5,12 +5,28 @@
 #include "core/base/error.h"
 
 #include <criterion/criterion.h>
+#include <stdlib.h>
 
 /* The bytes of a string literal, which may hold NULs. */
 #define BYTES(literal) ((struct slice){(literal), sizeof(literal) - 1})
 
 static inline void expect_text(const char *actual, const char *expected) {
     cr_assert(strcmp(actual, expected) == 0, "expected <%s>, got <%s>", expected, actual);
+}
+
+static inline void expect_in(const char *text, const char *words) {
+    cr_assert(text && strstr(text, words), "expected <%s> in <%s>", words, text ? text : "no text");
+}
+
+static inline void expect_not_in(const char *text, const char *words) {
+    cr_assert_not(strstr(text, words), "did not expect <%s> in <%s>", words, text);
+}
+
+static inline long expect_integer(const char *text) {
+    char *end;
+    long number = strtol(text, &end, 10);
+    cr_assert(*text && !*end, "expected an integer, got <%s>", text);
+    return number;
 }
 
 /* Frees `actual`, which can then be filled again. */
@@ -26,5 +42,5 @@ static inline void expect_success(bool succeeded, const struct error *err) {
 
 static inline void expect_failure(bool succeeded, const struct error *err, const char *words) {
     cr_assert_not(succeeded, "expected a failure that says <%s>", words);
-    cr_assert(strstr(err->message, words), "expected <%s> in <%s>", words, err->message);
+    expect_in(err->message, words);
 }

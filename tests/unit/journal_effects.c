@@ -42,8 +42,8 @@ static const char *effects_of(const char *statements) {
 
 Test(journal_effects, equal_deeds_read_alike_however_they_were_cut) {
     const char *whole = effects_of("spill('b', ('y'):rep(9000), 'a') spill('a', 'xx')");
-    expect_words(whole, "write to a: \"xx\"\nappend to b: \"yyy");
-    expect_words(whole, "y\"... (9,000 bytes, digest ");
+    expect_in(whole, "write to a: \"xx\"\nappend to b: \"yyy");
+    expect_in(whole, "y\"... (9,000 bytes, digest ");
     expect_text(effects_of("local a = io.open('a', 'w') a:setvbuf('no') a:write('x')"
                            "for _ = 1, 900 do spill('b', ('y'):rep(10), 'a') end a:write('x')"),
                 whole);

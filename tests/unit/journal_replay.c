@@ -51,7 +51,7 @@ Test(journal_replay, setup_and_teardown_have_their_own_answers) {
     expect_text(replay(""), "\"first\";");
     journal_enter(journal_rig.journal, JOURNAL_SCOPE_END);
     cr_assert_not(host_stop(rig.host));
-    expect_words(host_halt(rig.host)->message.data, "final");
+    expect_in(host_halt(rig.host)->message.data, "final");
 }
 
 Test(journal_replay, the_clock_the_environment_and_devices) {
@@ -61,7 +61,7 @@ Test(journal_replay, the_clock_the_environment_and_devices) {
             "show(slurp('/proc/self/stat'), io.open('/dev/zero'):seek('set', 5))"
             "local name = os.tmpname() show(name, os.remove(name))");
     const char *output = record("|");
-    expect_words(output, "Abruzzo nil");
+    expect_in(output, "Abruzzo nil");
     unsetenv("REGION");
     setenv("UNSET", "here", true);
     expect_text(replay("|"), output);
@@ -136,7 +136,7 @@ Test(journal_replay, what_the_journal_lacks_halts_whatever_is_caught) {
                              CASES[i][0]));
         expect_text(replay("a|b"), "\"b\";");
         expect_lack(CASES[i][1]);
-        expect_words(rig_stack(&rig.halts.items[0]), "job.lua:2");
+        expect_in(rig_stack(&rig.halts.items[0]), "job.lua:2");
     }
     expect_text(scratch_list("."), "job.lua long other");
 }

@@ -111,5 +111,5 @@ const char *take_effects(void) {
 void expect_lack(const char *words) {
     cr_assert_eq(rig.halts.count, 1);
     cr_assert_eq(rig.halts.items[0].kind, HALT_UNJOURNALLED, "%s", rig_message(0));
-    expect_words(rig_message(0), words);
+    expect_in(rig_message(0), words);
 }

@@ -21,7 +21,7 @@ Test(lua_breakpoints, a_hit_has_a_stack_and_the_record_goes_on) {
     cr_assert_eq(halts[0].signature, halts[1].signature);
     expect_text(halts[0].message.data, "job.lua:2: breakpoint");
     expect_text(rig_stack(&halts[0]), "job.lua:2 twice < job.lua:4 job.map");
-    expect_words(onlooker_spell(&halts[1].variables), "0 n = \"2\"; 1 line = \"2\"");
+    expect_in(onlooker_spell(&halts[1].variables), "0 n = \"2\"; 1 line = \"2\"");
 }
 
 Test(lua_breakpoints, two_lines_of_one_function_are_two_events) {
@@ -62,7 +62,7 @@ Test(lua_breakpoints, conditions_see_variables_and_passes_count_within_a_call) {
     onlooker_break((struct breakpoint){.line = 3, .condition = "i * step == 6 or i == #line + 3"});
     rig_map("1|4|2");
     expect_text(onlooker_trail(), "B3/1/1/2 B3/1/2/4 B3/1/3/2");
-    expect_words(onlooker_spell(&onlooker.halts.items[1].variables), "i = 4");
+    expect_in(onlooker_spell(&onlooker.halts.items[1].variables), "i = 4");
 }
 
 Test(lua_breakpoints, a_condition_that_fails_is_false_and_says_so_once) {
@@ -127,7 +127,7 @@ Test(lua_breakpoints, in_reduce_the_record_is_the_key) {
     expect_text(rig_run(), "\"a\";\"b\";");
     cr_assert(host_stop(rig.host));
     expect_text(onlooker_trail(), "B2");
-    expect_words(onlooker_spell(&onlooker.halts.items[0].variables), "key = \"b\"");
+    expect_in(onlooker_spell(&onlooker.halts.items[0].variables), "key = \"b\"");
 }
 
 Test(lua_breakpoints, modules_and_old_coroutines_stop_too) {
@@ -218,8 +218,8 @@ Test(lua_breakpoints, resolving_finds_the_next_line_with_code) {
     }
     expect_text(resolve(SOURCE, 13, ""),
                 "a.lua has no code on or after line 13; choose an earlier line");
-    expect_words(resolve(SOURCE, 2, "a = 1"), "--if:1: <eof> expected near '='; write a Lua expr");
-    expect_words(resolve("return +", 1, ""), "a.lua:1: unexpected symbol");
+    expect_in(resolve(SOURCE, 2, "a = 1"), "--if:1: <eof> expected near '='; write a Lua expr");
+    expect_in(resolve("return +", 1, ""), "a.lua:1: unexpected symbol");
 }
 
 Test(lua_breakpoints, resolving_follows_long_functions_and_long_gaps) {

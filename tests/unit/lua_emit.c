@@ -35,7 +35,7 @@ static void assert_refused(const char *fields, const struct misuse *misuses, siz
         rig_start(arena_format(&rig.arena, "%s\nfunction job.map(line, emit) emit('k', 1)\n%s\nend",
                                fields, misuses[i].statements));
         expect_text(rig_map("x"), "");
-        expect_words(rig_message(0), misuses[i].message);
+        expect_in(rig_message(0), misuses[i].message);
     }
 }
 
@@ -76,7 +76,7 @@ Test(lua_emit, a_built_in_combiner_takes_only_keyed_numbers) {
 }
 
 Test(lua_emit, thirty_levels_and_a_false_result_pass) {
-    expect_words(rig_do("local t = {} for _ = 1, 29 do t = {t} end emit(t) return false"), "[[]]");
+    expect_in(rig_do("local t = {} for _ = 1, 29 do t = {t} end emit(t) return false"), "[[]]");
 }
 
 Test(lua_emit, a_table_that_expands_beyond_memory_is_refused) {
@@ -99,9 +99,9 @@ Test(lua_emit, nothing_emits_or_counts_outside_a_record) {
               "function job.teardown() kept('k', 1) end");
     rig_map("x");
     cr_assert_not(host_stop(rig.host));
-    expect_words(host_halt(rig.host)->message.data,
-                 "job.lua:2: emit: called outside a record, during teardown");
-    expect_words(rig_inspect("darn.count('x')"), "darn.count: called outside a record");
+    expect_in(host_halt(rig.host)->message.data,
+              "job.lua:2: emit: called outside a record, during teardown");
+    expect_in(rig_inspect("darn.count('x')"), "darn.count: called outside a record");
 }
 
 Test(lua_emit, a_failed_driver_fails_the_record_even_if_that_is_caught) {
@@ -131,5 +131,5 @@ Test(lua_emit, a_pair_beyond_the_limit_fails_its_record) {
               "  if line == 'fields' then return darn.emit_fields(half, half) end\n"
               "  emit(table.unpack(ways[tonumber(line)])) end");
     expect_text(rig_map("1|2|3|4|fields|fine"), "1;");
-    for (size_t i = 0; i < 5; i++) expect_words(rig_message(i), "64 MB");
+    for (size_t i = 0; i < 5; i++) expect_in(rig_message(i), "64 MB");
 }

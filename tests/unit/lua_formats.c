@@ -58,15 +58,15 @@ Test(lua_formats, the_forms_that_people_save_give_one_result) {
 Test(lua_formats, a_file_that_leaves_a_doubt_is_refused) {
     expect_text(run(VOTES, "party,vote\nA,1\n"),
                 "in has no column 'votes'; it has 'party', 'vote'");
-    expect_words(run(VOTES, "party,votes,votes\nA,1,2\n"), "it has 'party', 'votes_2', 'votes_3'");
-    expect_words(run(VOTES, "party,Votes,VOTES\nA,1,2\n"), "no column 'votes'");
-    expect_words(run("csv{}", "Report,,\n\na,b,c\n1,2,3\n"), "in:1 looks like a title");
-    expect_words(run("csv{}", "Report, 2024\na;b;c\n1;2;3\n"), "as in header = 2");
-    expect_words(run("csv{header = false}", "1,5;2\n3,5;4\n"), "with ',' or with ';'");
-    expect_words(run("csv{}", "a,\"b\n1,2\n"), "in:1: cell 2 of the header opens a quote");
-    expect_words(run("jsonl{}", "[\n  {\"a\": 1}\n]\n"), "in is one JSON array");
-    expect_words(run("jsonl{}", "[{\"a\":1},{\"a\":2}]\n"), "in is one JSON array");
-    expect_words(run("jsonl{}", "{\n  \"a\": 1\n}\n"), "in is JSON spread over several lines");
+    expect_in(run(VOTES, "party,votes,votes\nA,1,2\n"), "it has 'party', 'votes_2', 'votes_3'");
+    expect_in(run(VOTES, "party,Votes,VOTES\nA,1,2\n"), "no column 'votes'");
+    expect_in(run("csv{}", "Report,,\n\na,b,c\n1,2,3\n"), "in:1 looks like a title");
+    expect_in(run("csv{}", "Report, 2024\na;b;c\n1;2;3\n"), "as in header = 2");
+    expect_in(run("csv{header = false}", "1,5;2\n3,5;4\n"), "with ',' or with ';'");
+    expect_in(run("csv{}", "a,\"b\n1,2\n"), "in:1: cell 2 of the header opens a quote");
+    expect_in(run("jsonl{}", "[\n  {\"a\": 1}\n]\n"), "in is one JSON array");
+    expect_in(run("jsonl{}", "[{\"a\":1},{\"a\":2}]\n"), "in is one JSON array");
+    expect_in(run("jsonl{}", "{\n  \"a\": 1\n}\n"), "in is JSON spread over several lines");
 }
 
 Test(lua_formats, a_header_can_be_placed_named_or_absent) {
@@ -80,12 +80,12 @@ Test(lua_formats, a_header_can_be_placed_named_or_absent) {
 
 Test(lua_formats, malformed_rows_fail_alone_and_by_cause) {
     const char *outcome = run("csv{}", "a,b\n1\n1,2,3\n\"1\"x,2\n1,2\r3\na,b\n4,5\n");
-    expect_words(outcome, "{\"a\":\"4\",\"b\":\"5\"};!");
-    expect_words(rig_message(0), "the row has 1 cell, but the file has 2 columns");
-    expect_words(rig_message(1), "the row has 3 cells");
-    expect_words(rig_message(2), "cell 1 goes on after its closing quote");
-    expect_words(rig_message(3), "cell 2 holds a line end");
-    expect_words(rig_message(4), "repeats the header");
+    expect_in(outcome, "{\"a\":\"4\",\"b\":\"5\"};!");
+    expect_in(rig_message(0), "the row has 1 cell, but the file has 2 columns");
+    expect_in(rig_message(1), "the row has 3 cells");
+    expect_in(rig_message(2), "cell 1 goes on after its closing quote");
+    expect_in(rig_message(3), "cell 2 holds a line end");
+    expect_in(rig_message(4), "repeats the header");
     cr_assert_eq(rig.halts.items[0].signature, rig.halts.items[1].signature);
     cr_assert_neq(rig.halts.items[0].signature, rig.halts.items[2].signature);
 }
@@ -123,30 +123,29 @@ Test(lua_formats, cells_are_read_exactly_or_not_at_all) {
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         const char *input = arena_format(&rig.arena, "csv{columns = {v = '%s'}, %s}", CASES[i].type,
                                          CASES[i].options);
-        expect_words(run_with(input, "emit(row.v == nil and 'nil' or row.v)",
-                              arena_format(&rig.arena, "k;v\nk;%s\n", CASES[i].cell)),
-                     CASES[i].outcome);
+        expect_in(run_with(input, "emit(row.v == nil and 'nil' or row.v)",
+                           arena_format(&rig.arena, "k;v\nk;%s\n", CASES[i].cell)),
+                  CASES[i].outcome);
     }
 }
 
 Test(lua_formats, reading_an_absent_column_lists_the_others) {
-    expect_words(run_with("csv{}", "emit(row.c)", "a,b\n1,2\n"),
-                 "job.lua:3: in has no column 'c'; it has 'a', 'b'");
-    expect_words(run_with("csv{columns = {'a'}}", "emit(row.b)", "a,b\n1,2\n"),
-                 "'columns' has no column 'b'; it has 'a'");
-    expect_words(run_with("jsonl{columns = {'a'}}", "emit(row.b)", "{\"b\":1}"),
-                 "has no column 'b'");
+    expect_in(run_with("csv{}", "emit(row.c)", "a,b\n1,2\n"),
+              "job.lua:3: in has no column 'c'; it has 'a', 'b'");
+    expect_in(run_with("csv{columns = {'a'}}", "emit(row.b)", "a,b\n1,2\n"),
+              "'columns' has no column 'b'; it has 'a'");
+    expect_in(run_with("jsonl{columns = {'a'}}", "emit(row.b)", "{\"b\":1}"), "has no column 'b'");
     expect_text(run("jsonl{columns = {'a'}}", "{\"b\":1}\n\n{\"a\":[]}"), "{};{\"a\":[]};");
 }
 
 Test(lua_formats, wrong_options_are_named) {
-    expect_words(run("csv{seperator = ';'}", ""), "did you mean 'separator'?");
-    expect_words(run("csv{separator = '::'}", ""), "'separator' must be one byte");
-    expect_words(run("csv{columns = {a = 'int'}}", ""), "column 'a' has the unknown type 'int'");
-    expect_words(run("csv{missing = {'NA'}}", ""), "'missing' acts only on typed columns");
-    expect_words(run("csv{decimal = ','}", ""), "'decimal' acts only on typed columns");
-    expect_words(run("csv{decimal = ',', thousands = ','}", ""), "'thousands' must be");
-    expect_words(run("jsonl{columns = {a = 'integer'}}", ""), "must be a list of names");
+    expect_in(run("csv{seperator = ';'}", ""), "did you mean 'separator'?");
+    expect_in(run("csv{separator = '::'}", ""), "'separator' must be one byte");
+    expect_in(run("csv{columns = {a = 'int'}}", ""), "column 'a' has the unknown type 'int'");
+    expect_in(run("csv{missing = {'NA'}}", ""), "'missing' acts only on typed columns");
+    expect_in(run("csv{decimal = ','}", ""), "'decimal' acts only on typed columns");
+    expect_in(run("csv{decimal = ',', thousands = ','}", ""), "'thousands' must be");
+    expect_in(run("jsonl{columns = {a = 'integer'}}", ""), "must be a list of names");
 }
 
 Test(lua_formats, building_only_the_fields_that_map_reads_changes_nothing) {
@@ -166,9 +165,9 @@ Test(lua_formats, building_only_the_fields_that_map_reads_changes_nothing) {
                              "{\"a\":\"1\",\"b\":\"2\"}\n{\"a\":\"3\",\"b\":\"4\"}"),
                     CASES[i][1]);
     }
-    expect_words(run_with("csv{}", "if row.a == '1' then row.c, _G['x'] = 'new', 1 end emit(row.c)",
-                          "a,b\n1,2\n3,4\n"),
-                 "\"new\";!job.lua:3: in has no column 'c'");
+    expect_in(run_with("csv{}", "if row.a == '1' then row.c, _G['x'] = 'new', 1 end emit(row.c)",
+                       "a,b\n1,2\n3,4\n"),
+              "\"new\";!job.lua:3: in has no column 'c'");
     expect_text(run_with("jsonl{}", "emit(row.a or 'none')", "[1]\n{\"a\":7}"), "\"none\";7;");
 }
 
@@ -178,6 +177,6 @@ Test(lua_formats, a_halt_shows_the_whole_row) {
     for (size_t i = 0; i < COUNT_OF(FILES); i++) {
         run_with(FILES[i][0], "error(row.a)", FILES[i][1]);
         const struct variable *row = rig.halts.items->variables.items;
-        expect_words(arena_copy(&rig.arena, row->value).data, "unread");
+        expect_in(arena_copy(&rig.arena, row->value).data, "unread");
     }
 }

@@ -27,8 +27,7 @@ Test(lua_grouping, mistakes_are_refused_when_the_job_is_checked) {
         {"job.stages = {{map = print}, {reduce = darn.join('a', 'b', print)}}",
          "stage 2 has a join"},
     };
-    for (size_t i = 0; i < COUNT_OF(CASES); i++)
-        expect_words(rig_inspect(CASES[i][0]), CASES[i][1]);
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) expect_in(rig_inspect(CASES[i][0]), CASES[i][1]);
 }
 
 Test(lua_grouping, a_join_has_its_right_input_read_first) {
@@ -41,10 +40,10 @@ Test(lua_grouping, an_order_that_is_no_key_fails_the_record) {
               "function job.order_by(code) return load(code, '', 't', {darn = darn})() end");
     rig_map("return|return 1, nil|return 0/0|return {a = 1}|return darn.descending(nil)|"
             "local t = {} t[1] = darn.descending(t) return t");
-    expect_words(rig_message(0), "job.order_by returned nothing");
-    expect_words(rig_message(1), "a result of order_by is nil");
-    expect_words(rig_message(2), "a result of order_by is NaN");
-    expect_words(rig_message(3), "a table with named fields");
-    expect_words(rig_message(4), "darn.descending: the value is nil");
-    expect_words(rig_message(5), "has a cycle");
+    expect_in(rig_message(0), "job.order_by returned nothing");
+    expect_in(rig_message(1), "a result of order_by is nil");
+    expect_in(rig_message(2), "a result of order_by is NaN");
+    expect_in(rig_message(3), "a table with named fields");
+    expect_in(rig_message(4), "darn.descending: the value is nil");
+    expect_in(rig_message(5), "has a cycle");
 }

@@ -1,7 +1,6 @@
 #include "tests/unit/lua_rig.h"
 
 #include <signal.h>
-#include <sys/time.h>
 
 RIG_SUITE(lua_halts);
 
@@ -47,10 +46,10 @@ Test(lua_halts, any_error_value_gives_a_positioned_message) {
     expect_text(rig_message(0), "job.lua:4: {code = 7}");
     expect_text(rig_message(1), "job.lua:4: 42");
     expect_text(rig_message(2), "job.lua:4: mine");
-    expect_words(rig_message(3), "__tostring fails");
-    expect_words(rig_message(4), "__tostring fails");
+    expect_in(rig_message(3), "__tostring fails");
+    expect_in(rig_message(4), "__tostring fails");
     cr_assert_leq(strlen(rig_message(5)), HALT_MESSAGE_LIMIT_BYTES);
-    expect_words(rig_message(5), "é...");
+    expect_in(rig_message(5), "é...");
     expect_text(rig_message(6), "job.lua:4: nil");
 }
 
@@ -101,11 +100,11 @@ Test(lua_halts, overflows_and_exit_are_ordinary_errors) {
         cr_assert_eq(rig.halts.items[i].kind, HALT_ERROR);
         cr_assert_gt(rig.halts.items[i].stack.count, 0);
     }
-    expect_words(rig_message(0), "job.lua:1: stack overflow");
+    expect_in(rig_message(0), "job.lua:1: stack overflow");
     cr_assert_eq(rig.halts.items[0].stack.count, STACK_FRAME_LIMIT);
-    expect_words(rig_message(2), "stack overflow");
-    expect_words(rig_message(3), "job.lua:5: a job cannot call os.exit");
-    expect_words(rig_message(4), "attempt to yield");
+    expect_in(rig_message(2), "stack overflow");
+    expect_in(rig_message(3), "job.lua:5: a job cannot call os.exit");
+    expect_in(rig_message(4), "attempt to yield");
 }
 
 Test(lua_halts, endless_recursion_is_an_overflow_under_a_small_cap_too) {
@@ -116,7 +115,7 @@ Test(lua_halts, endless_recursion_is_an_overflow_under_a_small_cap_too) {
          rig.settings.memory_bytes *= 3) {
         cr_assert(rig_restart());
         expect_text(rig_map("deep|caught|deep|fine"), "false;false;");
-        expect_words(rig_message(1), "job.lua:1: stack overflow");
+        expect_in(rig_message(1), "job.lua:1: stack overflow");
         cr_assert_eq(signature(0), signature(1));
     }
 }
@@ -137,7 +136,7 @@ Test(lua_halts, a_job_that_changes_shape_between_loads_does_not_start) {
         rig_inspect("function job.map() end job.combine = os.getenv('DARN_TEST_COMBINE')"));
     setenv("DARN_TEST_COMBINE", "sum", true);
     cr_assert_not(rig_restart());
-    expect_words(host_halt(rig.host)->message.data, "not what it was when the job was submitted");
+    expect_in(host_halt(rig.host)->message.data, "not what it was when the job was submitted");
 }
 
 static volatile sig_atomic_t alarm_reason;
@@ -149,8 +148,7 @@ static void on_alarm(int number) {
 
 /* Code that emits and then never ends is interrupted soon after. */
 static void start_alarm(void) {
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
-    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 2000}, NULL);
+    rig_alarm_soon(on_alarm);
 }
 
 #define ENDLESS_JOB                                                                           \
@@ -181,9 +179,9 @@ Test(lua_halts, a_timeout_stops_code_whatever_it_catches) {
     cr_assert_eq(rig.halts.count, 7);
     LIST_EACH (halt, &rig.halts) {
         cr_assert_eq(halt->kind, HALT_TIMEOUT);
-        expect_words(halt->message.data, "timed out after 1.5s");
-        expect_words(halt->message.data, "--timeout");
-        expect_words(rig_stack(halt), "job.lua:11 job.map");
+        expect_in(halt->message.data, "timed out after 1.5s");
+        expect_in(halt->message.data, "--timeout");
+        expect_in(rig_stack(halt), "job.lua:11 job.map");
     }
     cr_assert_eq(counter_count(), 1);
 }
@@ -225,9 +223,9 @@ static void assert_runs_out_of_memory(const char *statements) {
     cr_assert_eq(rig.records_taken, 1, "%s", statements);
     cr_assert(host_is_spoiled(rig.host));
     cr_assert_eq(rig.halts.items[0].kind, HALT_MEMORY, "%s", rig_message(0));
-    expect_words(rig_message(0), "job.lua:2: out of memory");
-    expect_words(rig_message(0), "4 MB that --memory");
-    expect_words(rig_stack(&rig.halts.items[0]), "job.lua:2 job.map");
+    expect_in(rig_message(0), "job.lua:2: out of memory");
+    expect_in(rig_message(0), "4 MB that --memory");
+    expect_in(rig_stack(&rig.halts.items[0]), "job.lua:2 job.map");
 }
 
 Test(lua_halts, either_memory_cap_names_the_line_and_spoils_the_state) {

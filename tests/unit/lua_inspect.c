@@ -65,7 +65,7 @@ Test(lua_inspect, each_mistake_names_the_place_and_the_next_step) {
         {"os.exit(0)", "job.lua:1: a job cannot call os.exit"},
     };
     for (size_t i = 0; i < COUNT_OF(MISTAKES); i++) {
-        expect_words(rig_inspect(MISTAKES[i][0]), MISTAKES[i][1]);
+        expect_in(rig_inspect(MISTAKES[i][0]), MISTAKES[i][1]);
     }
 }
 
@@ -78,18 +78,18 @@ Test(lua_inspect, only_source_text_loads) {
     struct source_file job;
     struct error err;
     cr_assert_not(inspect_read_job("absent.lua", rig.settings.directory, &rig.arena, &job, &err));
-    expect_words(err.message, "absent.lua: No such file");
+    expect_in(err.message, "absent.lua: No such file");
 }
 
 Test(lua_inspect, a_load_that_runs_away_or_dies_is_an_error) {
     rig.settings.memory_bytes = 4 << 20;
-    expect_words(rig_inspect("\nlocal t while true do t = {t} end"), "job.lua:2: out of memory");
-    expect_words(rig_inspect("os.execute('kill -KILL $PPID') darn.sleep(math.huge)"),
-                 "job.lua: crashed while loading (Killed)");
+    expect_in(rig_inspect("\nlocal t while true do t = {t} end"), "job.lua:2: out of memory");
+    expect_in(rig_inspect("os.execute('kill -KILL $PPID') darn.sleep(math.huge)"),
+              "job.lua: crashed while loading (Killed)");
     rig.settings.timeout_ms = 100;
-    expect_words(rig_inspect("while true do end"), "timed out after 0.1s");
-    expect_words(rig_inspect("string.find(('a'):rep(99), ('a-'):rep(30) .. 'b')"),
-                 "job.lua: timed out after 0.1s while loading");
+    expect_in(rig_inspect("while true do end"), "timed out after 0.1s");
+    expect_in(rig_inspect("string.find(('a'):rep(99), ('a-'):rep(30) .. 'b')"),
+              "job.lua: timed out after 0.1s while loading");
 }
 
 static struct stage_shape shape_with(const char *combiner) {
@@ -140,7 +140,7 @@ Test(lua_inspect, a_bad_override_is_refused) {
     for (size_t i = 0; i < COUNT_OF(MISTAKES); i++) {
         rig.version.overrides.count = 0;
         override(MISTAKES[i][0]);
-        expect_words(rig_inspect(PARAMS MAP), MISTAKES[i][1]);
+        expect_in(rig_inspect(PARAMS MAP), MISTAKES[i][1]);
     }
 }
 
@@ -149,9 +149,8 @@ Test(lua_inspect, reading_an_undeclared_parameter_is_an_error) {
     rig_map("");
     expect_text(rig_message(0),
                 "job.lua:2: darn.params: unknown parameter 'rte'; did you mean 'rate'?");
-    expect_words(rig_inspect(PARAMS MAP "darn.range(1, darn.params.cont)"),
-                 "did you mean 'count'?");
-    expect_words(rig_inspect(MAP "local _ = darn.params.n"), "params = {n = DEFAULT}");
+    expect_in(rig_inspect(PARAMS MAP "darn.range(1, darn.params.cont)"), "did you mean 'count'?");
+    expect_in(rig_inspect(MAP "local _ = darn.params.n"), "params = {n = DEFAULT}");
 }
 
 Test(lua_inspect, parameters_can_be_read_while_the_job_loads) {
@@ -168,8 +167,8 @@ Test(lua_inspect, parameters_can_be_read_while_the_job_loads) {
         rig_start(BODIES[i]);
         cr_assert_eq(rig.version.shape.inputs.items[0].item_count, 9, "%s", BODIES[i]);
     }
-    expect_words(rig_inspect("job = {input = darn.range(1, darn.params.n), params = {n = 5}}"),
-                 "job.lua:1: darn.params.n is read before the job declares it");
+    expect_in(rig_inspect("job = {input = darn.range(1, darn.params.n), params = {n = 5}}"),
+              "job.lua:1: darn.params.n is read before the job declares it");
     expect_text(rig_inspect("local _ = darn.params.n job.params = {n = 5} job.mop = print"),
                 "job.lua: unknown job field 'mop'; did you mean 'map'?");
 }

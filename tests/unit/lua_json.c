@@ -22,34 +22,34 @@ Test(lua_json, values_stay_exact_through_lua_and_back) {
 }
 
 Test(lua_json, an_empty_object_never_shares_the_key_of_an_empty_array) {
-    expect_words(rig_do("emit((select(2, pcall(emit, darn.json.decode('[{}]'), 1))))"),
-                 "holds a table for named fields");
+    expect_in(rig_do("emit((select(2, pcall(emit, darn.json.decode('[{}]'), 1))))"),
+              "holds a table for named fields");
 }
 
 Test(lua_json, an_integer_that_lua_cannot_hold_is_an_error_or_its_digits) {
-    expect_words(outcome_of("decode, '[1, 9223372036854775808]'"), "byte 5");
-    expect_words(outcome_of("decode, '-9223372036854775809'"), "does not fit in 64 bits");
-    expect_words(outcome_of("decode, '[123456789012345678901234567890]'"), "big_integers");
+    expect_in(outcome_of("decode, '[1, 9223372036854775808]'"), "byte 5");
+    expect_in(outcome_of("decode, '-9223372036854775809'"), "does not fit in 64 bits");
+    expect_in(outcome_of("decode, '[123456789012345678901234567890]'"), "big_integers");
     expect_text(outcome_of("decode, '[18446744073709551615, 7]', {big_integers = 'text'}"),
                 "[\"18446744073709551615\",7];");
     expect_text(outcome_of("decode, '[-100000000000000000000, 7]', {big_integers = 'text'}"),
                 "[\"-100000000000000000000\",7];");
-    expect_words(outcome_of("decode, '1', {big = true}"), "no option 'big'");
+    expect_in(outcome_of("decode, '1', {big = true}"), "no option 'big'");
 }
 
 Test(lua_json, errors_give_the_place_and_the_cause) {
-    expect_words(outcome_of("decode, '{\"a\": 1,\\n \"b\" 2}'"),
-                 "line 2, byte 6, before '2}': expected ':'");
-    expect_words(outcome_of("decode, '[1, 2'"), "byte 6, where the text ends");
-    expect_words(outcome_of("decode, '{} {}'"), "more follows");
-    expect_words(outcome_of("decode, '\"\\xe9\"'"), "not UTF-8");
-    expect_words(outcome_of("decode, [[\"\\ud83d\"]]"), "surrogate");
-    expect_words(outcome_of("decode, '1e999'"), "too large for a float");
-    expect_words(outcome_of("decode, ''"), "empty");
-    expect_words(outcome_of("decode, ('['):rep(5000) .. (']'):rep(5000)"), "nests more than");
-    expect_words(outcome_of("encode, {a = {0/0}}"), "NaN");
-    expect_words(outcome_of("encode, {['\\xe9'] = 1}"), "not UTF-8");
-    expect_words(outcome_of("encode, {a = print}"), "a function at .a");
+    expect_in(outcome_of("decode, '{\"a\": 1,\\n \"b\" 2}'"),
+              "line 2, byte 6, before '2}': expected ':'");
+    expect_in(outcome_of("decode, '[1, 2'"), "byte 6, where the text ends");
+    expect_in(outcome_of("decode, '{} {}'"), "more follows");
+    expect_in(outcome_of("decode, '\"\\xe9\"'"), "not UTF-8");
+    expect_in(outcome_of("decode, [[\"\\ud83d\"]]"), "surrogate");
+    expect_in(outcome_of("decode, '1e999'"), "too large for a float");
+    expect_in(outcome_of("decode, ''"), "empty");
+    expect_in(outcome_of("decode, ('['):rep(5000) .. (']'):rep(5000)"), "nests more than");
+    expect_in(outcome_of("encode, {a = {0/0}}"), "NaN");
+    expect_in(outcome_of("encode, {['\\xe9'] = 1}"), "not UTF-8");
+    expect_in(outcome_of("encode, {a = print}"), "a function at .a");
 }
 
 Test(lua_json, many_names_and_a_finalizer_that_decodes_do_not_disturb_a_value) {

@@ -15,7 +15,7 @@ Test(lua_library, fields_split_on_white_space_or_on_an_exact_separator) {
         "[\"a\",\"b\",\"c\xa0\"];[];[\"\",\"a\",\"\",\"\"];[\"a\",\"b.c\"];[\"\"];5000;");
     expect_text(rig_do("darn.emit_fields(' a b', 1) darn.emit_fields('c;', {2}, ';')"),
                 "a=1;b=1;c=[2];=[2];");
-    expect_words(rig_do("emit((select(2, pcall(darn.fields, 'a', ''))))"), "separator is empty");
+    expect_in(rig_do("emit((select(2, pcall(darn.fields, 'a', ''))))"), "separator is empty");
 }
 
 static void assert_cut_like_a_plain_loop(struct slice text) {
@@ -81,11 +81,11 @@ Test(lua_library, counts_are_bounded_integers) {
               "function job.map(line) ways[tonumber(line)]() end");
     rig_map("1|2|3|4|5");
     cr_assert_eq(rig.halts.count, 4);
-    expect_words(rig_message(0), "job.lua:1: darn.count: more than 1,000 names");
-    expect_words(rig_message(1), "no integer representation");
-    expect_words(rig_message(2), "1 to 200 bytes");
-    expect_words(rig_message(3), "'x' has outgrown 64 bits");
-    expect_words(counters_text(), "m999=1;m1000=1;");
+    expect_in(rig_message(0), "job.lua:1: darn.count: more than 1,000 names");
+    expect_in(rig_message(1), "no integer representation");
+    expect_in(rig_message(2), "1 to 200 bytes");
+    expect_in(rig_message(3), "'x' has outgrown 64 bits");
+    expect_in(counters_text(), "m999=1;m1000=1;");
 }
 
 Test(lua_library, log_spells_out_tables) {
@@ -108,12 +108,12 @@ Test(lua_library, a_missing_secret_says_how_to_give_it) {
     setenv("DARN_TEST_OTHER", "only inspection reads the environment", true);
     LIST_PUSH_IN(&rig.arena, &rig.settings.secrets, (struct secret){"KEY", slice_of_text("abc")});
     expect_text(rig_map("KEY|DARN_TEST_OTHER"), "3;");
-    expect_words(rig_message(0), "set DARN_TEST_OTHER or DARN_TEST_OTHER_FILE in the environment");
-    expect_words(rig_message(0), "--secret DARN_TEST_OTHER");
+    expect_in(rig_message(0), "set DARN_TEST_OTHER or DARN_TEST_OTHER_FILE in the environment");
+    expect_in(rig_message(0), "--secret DARN_TEST_OTHER");
 }
 
 Test(lua_library, what_belongs_to_the_repl_says_so) {
     rig_start("function job.map(code) load('local darn = ... ' .. code)(darn) end");
     rig_map("darn.setenv('A', 'b')|darn.config.workers = 2|return darn.config.workers");
-    for (size_t i = 0; i < 3; i++) expect_words(rig_message(i), "belongs to the REPL");
+    for (size_t i = 0; i < 3; i++) expect_in(rig_message(i), "belongs to the REPL");
 }

@@ -51,13 +51,12 @@ Test(lua_lookup, a_number_finds_its_spellings_and_text_only_itself) {
                            "for _, k in ipairs{7, 7.0, 2.5, 0, 100, 10, -7, '007', '7', '1.0'} do "
                            "emit(side[k] and side[k].v or '-') end"),
                 "\"a\";\"a\";\"b\";\"c\";\"d\";\"-\";\"g\";\"a\";\"-\";\"f\";");
-    expect_words(outcome_of("'a.csv', {key = 'k'}", "emit(side[1])"),
-                 "lines 6 and 7 of a.csv spell");
+    expect_in(outcome_of("'a.csv', {key = 'k'}", "emit(side[1])"), "lines 6 and 7 of a.csv spell");
     scratch_write("b.csv", "k;v\n1.234;2,5\n5;x\n");
     const char *typed = "'b.csv', {key = 'k', input = darn.csv{thousands = '.', decimal = ',', "
                         "columns = {k = 'integer', v = 'number'}}}";
     expect_text(outcome_of(typed, "emit(side[1234])"), "{\"k\":1234,\"v\":2.5};");
-    expect_words(outcome_of(typed, "emit(side[5])"), "b.csv:3: column 'v' holds 'x'");
+    expect_in(outcome_of(typed, "emit(side[5])"), "b.csv:3: column 'v' holds 'x'");
 }
 
 Test(lua_lookup, a_repeated_key_is_refused_unless_its_rows_are_wanted_as_a_list) {
@@ -66,7 +65,7 @@ Test(lua_lookup, a_repeated_key_is_refused_unless_its_rows_are_wanted_as_a_list)
     for (int i = 0; i < 30000; i++) buffer_format(&text, "k%d,%d\n", i % 10000, i);
     scratch_write("a.csv", buffer_text(&text));
     buffer_free(&text);
-    expect_words(submit("'a.csv', {key = 'k'}", ""), "a.csv:10002: the key 'k0' is also on line 2");
+    expect_in(submit("'a.csv', {key = 'k'}", ""), "a.csv:10002: the key 'k0' is also on line 2");
     expect_text(
         outcome_of("'a.csv', {key = 'k', many = true}",
                    "for i = 0, 9999 do local rows = side['k' .. i]\n"
@@ -80,19 +79,18 @@ Test(lua_lookup, flaws_show_before_the_run_and_misuse_is_named) {
     scratch_write("a.csv", "k,v\na,1\n");
     scratch_write("b.csv", "k,v\na,1\nb,2\nc\nd,4\n");
     scratch_write("c.jsonl", "{\"k\": 1}\n\n{\"j\": 2}\n");
-    expect_words(submit("'none.csv', {key = 'k'}", ""), "none.csv: No such file");
-    expect_words(submit("'.', {key = 'k'}", ""), "not a plain file");
-    expect_words(submit("'a.csv'", ""), "name the key's column");
-    expect_words(submit("'a.csv', {key = 'k', input = darn.lines{}}", ""), "must be darn.csv");
-    expect_words(submit("'a.csv', {key = 'id'}", ""), "'id'");
-    expect_words(submit("'b.csv', {key = 'k'}", ""), "b.csv:4: the row has 1 cell");
-    expect_words(submit("'c.jsonl', {key = 'k'}", ""),
-                 "c.jsonl:3: the row has no string or number");
-    expect_words(outcome_of("'a.csv', {key = 'k'}", "side.b = 1"), "read-only");
-    expect_words(outcome_of("'a.csv', {key = 'k'}", "emit(side[nil])"), "is nil");
-    expect_words(outcome_of("'a.csv', {key = 'k'}", "emit(side.a.w)"), "'w'");
-    expect_words(outcome_of("'a.csv', {key = 'k'}", "darn.lookup('b.csv', {key = 'k'})"),
-                 "not part of the run");
+    expect_in(submit("'none.csv', {key = 'k'}", ""), "none.csv: No such file");
+    expect_in(submit("'.', {key = 'k'}", ""), "not a plain file");
+    expect_in(submit("'a.csv'", ""), "name the key's column");
+    expect_in(submit("'a.csv', {key = 'k', input = darn.lines{}}", ""), "must be darn.csv");
+    expect_in(submit("'a.csv', {key = 'id'}", ""), "'id'");
+    expect_in(submit("'b.csv', {key = 'k'}", ""), "b.csv:4: the row has 1 cell");
+    expect_in(submit("'c.jsonl', {key = 'k'}", ""), "c.jsonl:3: the row has no string or number");
+    expect_in(outcome_of("'a.csv', {key = 'k'}", "side.b = 1"), "read-only");
+    expect_in(outcome_of("'a.csv', {key = 'k'}", "emit(side[nil])"), "is nil");
+    expect_in(outcome_of("'a.csv', {key = 'k'}", "emit(side.a.w)"), "'w'");
+    expect_in(outcome_of("'a.csv', {key = 'k'}", "darn.lookup('b.csv', {key = 'k'})"),
+              "not part of the run");
     expect_text(outcome_of("'a.csv', {key = 'k'}", "emit(darn.lookup('a.csv', {key = 'v'})[1].k)"),
                 "\"a\";");
 }

@@ -66,9 +66,9 @@ Test(lua_modules, a_run_sees_only_what_was_shipped) {
     rig_start("function job.map(name, emit) emit((require('util')))\nrequire(name) end");
     scratch_write("util.lua", "return 'edited'");
     expect_text(rig_map("util|near"), "\"shipped\";");
-    expect_words(rig_message(0), "job.lua:2: module 'near' not found: darn looked for near.lua "
-                                 "and near/init.lua beside job.lua, in lib and among");
-    expect_words(rig_message(0), "`darn patch` ships new files");
+    expect_in(rig_message(0), "job.lua:2: module 'near' not found: darn looked for near.lua "
+                              "and near/init.lua beside job.lua, in lib and among");
+    expect_in(rig_message(0), "`darn patch` ships new files");
 
     struct error err;
     cr_assert(inspect_job(&rig.version, &rig.settings, NULL, &rig.arena, &rig.listed_items, &err));
@@ -88,7 +88,7 @@ Test(lua_modules, installed_modules_and_the_jobs_own_searchers_work) {
 Test(lua_modules, c_modules_are_sought_in_the_libs) {
     LIST_PUSH_IN(&rig.arena, &rig.settings.libs, "lib");
     scratch_write("lib/native.so", "");
-    expect_words(rig_inspect("require('native')"), "error loading module 'native' from file");
+    expect_in(rig_inspect("require('native')"), "error loading module 'native' from file");
 }
 
 Test(lua_modules, the_settings_paths_come_after_the_version_and_before_what_is_installed) {

@@ -1,8 +1,5 @@
 #include "tests/unit/lua_onlooker.h"
 
-#include <signal.h>
-#include <sys/time.h>
-
 RIG_SUITE(lua_probes);
 
 /* Stops at line 5, and returns what the record emits. */
@@ -60,8 +57,7 @@ static void on_alarm(int number) {
 
 static void start_alarm(void) {
     rig.on_emit = NULL;
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
-    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 2000}, NULL);
+    rig_alarm_soon(on_alarm);
 }
 
 static void misbehave(const struct stop *stop) {
@@ -69,9 +65,9 @@ static void misbehave(const struct stop *stop) {
     expect_text(onlooker_evaluate(0, "n +"), "! unexpected symbol near <eof>");
     expect_text(onlooker_evaluate(0, "n = = 1"), "! unexpected symbol near '='");
     expect_text(onlooker_evaluate(0, "error({code = n})"), "! {code = 5}");
-    expect_words(onlooker_evaluate(0, "coroutine.yield()"), "! attempt to yield");
-    expect_words(onlooker_evaluate(0, "coroutine.wrap(error)('inner')"), "inner");
-    expect_words(onlooker_evaluate(0, "local function f() return 1 + f() end f()"), "overflow");
+    expect_in(onlooker_evaluate(0, "coroutine.yield()"), "! attempt to yield");
+    expect_in(onlooker_evaluate(0, "coroutine.wrap(error)('inner')"), "inner");
+    expect_in(onlooker_evaluate(0, "local function f() return 1 + f() end f()"), "overflow");
     expect_text(onlooker_evaluate(0, "local t while true do t = {t} end"), "! out of memory");
     expect_text(onlooker_evaluate(0, "('x'):rep(1 << 30)"), "! out of memory");
     expect_text(onlooker_evaluate(0, "setmetatable({}, {__tostring = function() error('no') end})"),
@@ -100,8 +96,8 @@ static void show_tables(const struct stop *stop) {
                 "  tags = {\"a\", \"b\"}\n}");
     const char *list =
         onlooker_evaluate(0, "local t = {} for i = 1, 5000 do t[i] = i end return t");
-    expect_words(list, "{\n  1, 2, 3,");
-    expect_words(list, " 200,\n  ... 4,800 more\n}");
+    expect_in(list, "{\n  1, 2, 3,");
+    expect_in(list, " 200,\n  ... 4,800 more\n}");
     expect_text(onlooker_evaluate(0, "'\\27[2J\\\\\"\\xff'"), "\"\\x1b[2J\\\\\\\"\\xff\"");
 }
 
@@ -141,7 +137,7 @@ Test(lua_probes, every_kind_of_halt_can_be_probed_and_stays_what_it_was) {
         onlooker.on_stop = look_at_halt;
         rig_map("x");
         expect_text(onlooker_trail(), "H1");
-        expect_words(rig_message(0), WAYS[i][1]);
+        expect_in(rig_message(0), WAYS[i][1]);
     }
 }
 

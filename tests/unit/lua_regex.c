@@ -31,7 +31,7 @@ Test(lua_regex, text_is_bytes_unless_a_flag_says_otherwise) {
     expect_text(results_of("'.':gsub('\\u{e9}\\0\\xff', '-')"), "[\"----\",4];");
     expect_text(results_of("('', 'u'):gsub('\\u{e9}', '-')"), "[\"-\xc3\xa9-\",2];");
     expect_text(results_of("('^\\u{c9} .$', 'umisx'):find('a\\n\\u{e9}\\n')"), "[3,5];");
-    expect_words(error_of("('.', 'u'):match('a\\xff')"), "byte 2 of the text");
+    expect_in(error_of("('.', 'u'):match('a\\xff')"), "byte 2 of the text");
 }
 
 Test(lua_regex, searches_agree_with_luas_own_on_random_texts) {
@@ -54,16 +54,15 @@ Test(lua_regex, searches_agree_with_luas_own_on_random_texts) {
 }
 
 Test(lua_regex, mistakes_and_runaways_are_errors_and_long_texts_are_not) {
-    expect_words(error_of("'a(b'"), "missing closing parenthesis, 3 bytes into /a(b/");
-    expect_words(error_of("('a', 'g')"), "no flag 'g'");
-    expect_words(error_of("(('()'):rep(201))"), "over 200 groups");
-    expect_words(error_of("'a'.match('a')"), "with a colon");
-    expect_words(error_of("'a':named('a')"), "names no group");
-    expect_words(error_of("'a':gsub('a', '%2')"), "'%2' in the replacement");
-    expect_words(error_of("'a':gsub('a', 'b%')"), "in the replacement");
-    expect_words(error_of("'a':gsub('a', function() error('mine') end)"), "mine");
-    expect_words(error_of("'^(a+)+$':match(('a'):rep(60) .. '!')"),
-                 "/^(a+)+$/ backtracks too much");
+    expect_in(error_of("'a(b'"), "missing closing parenthesis, 3 bytes into /a(b/");
+    expect_in(error_of("('a', 'g')"), "no flag 'g'");
+    expect_in(error_of("(('()'):rep(201))"), "over 200 groups");
+    expect_in(error_of("'a'.match('a')"), "with a colon");
+    expect_in(error_of("'a':named('a')"), "names no group");
+    expect_in(error_of("'a':gsub('a', '%2')"), "'%2' in the replacement");
+    expect_in(error_of("'a':gsub('a', 'b%')"), "in the replacement");
+    expect_in(error_of("'a':gsub('a', function() error('mine') end)"), "mine");
+    expect_in(error_of("'^(a+)+$':match(('a'):rep(60) .. '!')"), "/^(a+)+$/ backtracks too much");
     expect_text(results_of("'^(?:a|b)*$':find(('ab'):rep(200000))"), "[1,400000];");
 }
 

@@ -4,6 +4,8 @@
 #include "core/base/key.h"
 #include "core/base/text.h"
 
+#include <signal.h>
+#include <sys/time.h>
 #include <xxhash.h>
 
 struct rig rig;
@@ -213,4 +215,9 @@ const char *rig_stack(const struct halt *halt) {
                       frame->function);
     }
     return keep(&text).data;
+}
+
+void rig_alarm_soon(void (*handler)(int)) {
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = handler}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 2000}, NULL);
 }

@@ -68,6 +68,5 @@ const char *rig_message(size_t index);
 /* The stack of a halt, as "file:line function" for each frame, joined by " < ". */
 const char *rig_stack(const struct halt *halt);
 
-static inline void expect_words(const char *text, const char *words) {
-    cr_assert(text && strstr(text, words), "expected <%s> in <%s>", words, text ? text : "no text");
-}
+/* A signal calls `handler` two milliseconds from now. */
+void rig_alarm_soon(void (*handler)(int));

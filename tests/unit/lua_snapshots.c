@@ -34,7 +34,7 @@ Test(lua_snapshots, setup_and_failed_coroutines_have_them_too) {
               "function job.map() local _, why = coroutine.resume(coroutine.create(fail), 'no')\n"
               " collectgarbage() error(why) end");
     rig_map("x");
-    expect_words(snapshot(0), "0 n = \"no\"; 1 _ = false");
+    expect_in(snapshot(0), "0 n = \"no\"; 1 _ = false");
     cr_assert_null(rig_inspect("function job.map() end function job.setup() local n = 1 n() end"));
     cr_assert_not(rig_restart());
     expect_text(onlooker_spell(&host_halt(rig.host)->variables), "0 n = 1");
@@ -50,8 +50,8 @@ Test(lua_snapshots, values_have_no_addresses_and_run_no_code) {
 
 Test(lua_snapshots, values_are_bounded) {
     expect_text(glimpse("{{{{1}}}}"), "{{{{...}}}}");
-    expect_words(glimpse("('é'):rep(5000)"), "éé\"... (10,000 bytes)");
-    expect_words(glimpse("{('x'):rep(50):byte(1, -1)}"), "120, ... 30 more}");
+    expect_in(glimpse("('é'):rep(5000)"), "éé\"... (10,000 bytes)");
+    expect_in(glimpse("{('x'):rep(50):byte(1, -1)}"), "120, ... 30 more}");
     expect_text(glimpse("(function(t) for i = 1, 9999 do t['k' .. i] = i end return t end){7}"),
                 "{7, ... over 1,000 in all}");
     const char *wide = glimpse("(function(t) for _ = 1, 3 do local u = {} for i = 1, 99 do "
@@ -86,6 +86,6 @@ Test(lua_snapshots, a_secret_changes_nothing_about_a_halt) {
         expect_text(halts[0][i].message.data, halts[1][i].message.data);
         expect_text(onlooker_spell(&halts[0][i].variables), onlooker_spell(&halts[1][i].variables));
     }
-    expect_words(rig_message(0), "..<secre...");
-    expect_words(snapshot(0), "key = \"<secret KEY>\"");
+    expect_in(rig_message(0), "..<secre...");
+    expect_in(snapshot(0), "key = \"<secret KEY>\"");
 }

@@ -35,6 +35,6 @@ Test(lua_spans, the_longest_of_many_is_among_the_examples) {
 }
 
 Test(lua_spans, misuse_is_named) {
-    expect_words(rig_do("emit((select(2, pcall(darn.span, 'a'))))"), "function expected");
-    expect_words(rig_do("emit((select(2, pcall(darn.span, '', print))))"), "1 to 200 bytes");
+    expect_in(rig_do("emit((select(2, pcall(darn.span, 'a'))))"), "function expected");
+    expect_in(rig_do("emit((select(2, pcall(darn.span, '', print))))"), "1 to 200 bytes");
 }

@@ -1,8 +1,6 @@
 #include "tests/unit/lua_onlooker.h"
 
 #include <criterion/redirect.h>
-#include <signal.h>
-#include <sys/time.h>
 
 RIG_SUITE(lua_stepping);
 
@@ -48,7 +46,7 @@ Test(lua_stepping, a_breakpoint_ends_a_step_and_a_log_point_does_not) {
     onlooker_break((struct breakpoint){.line = 2, .log = "n", .hit_limit = 1});
     expect_text(walk("nc", "1"), "S6 L2 S7");
     onlooker_break((struct breakpoint){.line = 4});
-    expect_words(walk("ncc", "1"), "B4");
+    expect_in(walk("ncc", "1"), "B4");
     expect_text(walk("nc", "1"), "S6 B4");
 }
 
@@ -112,7 +110,7 @@ Test(lua_stepping, a_caught_error_is_no_halt_and_a_step_from_a_halt_goes_to_the_
     onlooker.moves = "s";
     rig_map("fine|bad|fine");
     expect_text(onlooker_trail(), "H3 S2");
-    expect_words(rig_message(0), "assertion failed");
+    expect_in(rig_message(0), "assertion failed");
 }
 
 Test(lua_stepping, tracking_lines_places_a_division_by_zero) {
@@ -129,7 +127,7 @@ Test(lua_stepping, tracking_lines_places_a_division_by_zero) {
     rig_map("x");
     cr_assert(halt_needs_tracking(halt) && !halt_is_approximate(halt));
     expect_text(rig_message(0), "job.lua:4: attempt to divide by zero");
-    expect_words(onlooker_spell(&halt->variables), "size = 1; 0 zero = 0");
+    expect_in(onlooker_spell(&halt->variables), "size = 1; 0 zero = 0");
 }
 
 static void on_alarm(int number) {
@@ -138,8 +136,7 @@ static void on_alarm(int number) {
 }
 
 static void start_alarm(void) {
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
-    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 2000}, NULL);
+    rig_alarm_soon(on_alarm);
 }
 
 static void end_the_loop(const struct stop *stop) {
@@ -172,5 +169,5 @@ Test(lua_stepping, a_peek_reaches_code_that_sleeps) {
     onlooker.moves = "a";
     rig_map("x");
     cr_assert_eq(rig.silent_failures, 1);
-    expect_words(onlooker_trail(), "P");
+    expect_in(onlooker_trail(), "P");
 }

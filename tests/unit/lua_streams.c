@@ -64,7 +64,7 @@ Test(lua_streams, an_iterator_kept_past_its_record_raises) {
     reduce_key("12");
     cr_assert_eq(rig.halts.count, 0);
     reduce_key("12");
-    expect_words(rig_message(0), "job.lua:2: this iterator belongs to a call that has returned");
+    expect_in(rig_message(0), "job.lua:2: this iterator belongs to a call that has returned");
 }
 
 Test(lua_streams, a_failing_combiner_is_blamed_and_cannot_be_caught) {
@@ -74,19 +74,19 @@ Test(lua_streams, a_failing_combiner_is_blamed_and_cannot_be_caught) {
     expect_text(run_whole(RECORD_PARTITION), "");
     expect_text(rig_message(0), "job.lua:2: attempt to perform arithmetic on a nil value");
     cr_assert_eq(rig.halts.items[0].site, SITE_COMBINE);
-    expect_words(rig_stack(&rig.halts.items[0]), "job.lua:2 job.combine < ");
+    expect_in(rig_stack(&rig.halts.items[0]), "job.lua:2 job.combine < ");
 }
 
 Test(lua_streams, a_combiner_must_return_plain_data_and_do_no_more) {
     rig_start(NO_MAP "\nfunction job.combine(a)\n"
                      "if a == 1 then return print elseif a == 2 then darn.count('x') end end");
     reduce_key("11");
-    expect_words(rig_message(0), "job.lua:2: combine: the value is a function");
+    expect_in(rig_message(0), "job.lua:2: combine: the value is a function");
     cr_assert_eq(rig.halts.items[0].site, SITE_COMBINE);
     reduce_key("22");
-    expect_words(rig_message(0), "job.lua:3: darn.count: called outside a record, during combine");
+    expect_in(rig_message(0), "job.lua:3: darn.count: called outside a record, during combine");
     reduce_key("33");
-    expect_words(rig_message(0), "job.lua:2: combine returned nil");
+    expect_in(rig_message(0), "job.lua:2: combine returned nil");
 }
 
 Test(lua_streams, a_failed_or_damaged_stream_fails_the_record) {
@@ -97,7 +97,7 @@ Test(lua_streams, a_failed_or_damaged_stream_fails_the_record) {
     rig_start(NO_MAP "function job.reduce(_, values) values() end");
     rig_add_item("k", slice_of_text("\x92\x01"), false);
     reduce_key("");
-    expect_words(rig_message(0), "a stored value is damaged");
+    expect_in(rig_message(0), "a stored value is damaged");
 }
 
 static bool fold(int64_t a, int64_t b, int64_t expected) {

@@ -13,10 +13,10 @@ Test(lua_time, times_are_utc_whatever_the_machines_zone) {
     expect_text(outcome_of("format, 1520000000"), "\"2018-03-02T14:13:20Z\";");
     expect_text(outcome_of("format, 1520000000.123"), "\"2018-03-02T14:13:20.123000Z\";");
     expect_text(outcome_of("format, -0.0000001, '%F %T'"), "\"1970-01-01 00:00:00\";");
-    expect_words(outcome_of("format, 1520000000000"), "divide it by 1000");
-    expect_words(outcome_of("format, 0/0, nil, 'Europe/Rome'"), "outside the years");
-    expect_words(outcome_of("format, 0, '%Q'"), "'%Q'");
-    expect_words(outcome_of("parse, '02-03-2018'"), "give a format");
+    expect_in(outcome_of("format, 1520000000000"), "divide it by 1000");
+    expect_in(outcome_of("format, 0/0, nil, 'Europe/Rome'"), "outside the years");
+    expect_in(outcome_of("format, 0, '%Q'"), "'%Q'");
+    expect_in(outcome_of("parse, '02-03-2018'"), "give a format");
 }
 
 Test(lua_time, a_zone_places_times_that_have_no_offset) {
@@ -25,12 +25,12 @@ Test(lua_time, a_zone_places_times_that_have_no_offset) {
     expect_text(outcome_of("parse, '2018-03-02 14:13:20Z', nil, 'Europe/Rome'"), "1520000000;");
     expect_text(outcome_of("parse, '2018-10-28 02:30', nil, 'Europe/Rome'"), "1540686600;");
     expect_text(outcome_of("parse, '2018-11-04', nil, 'America/Sao_Paulo'"), "1541300400;");
-    expect_words(outcome_of("parse, '2018-03-25 02:30', nil, 'Europe/Rome'"), "skipped it");
+    expect_in(outcome_of("parse, '2018-03-25 02:30', nil, 'Europe/Rome'"), "skipped it");
     expect_text(outcome_of("format, 1530000000, '%R %Z', 'Europe/Rome'"), "\"10:00 CEST\";");
     expect_text(outcome_of("format, 0, nil, '-03:30'"), "\"1969-12-31T20:30:00-03:30\";");
-    expect_words(outcome_of("format, 0, nil, 'Europe/Roma'"), "no time zone 'Europe/Roma'");
-    expect_words(outcome_of("format, 0, nil, '../zoneinfo/UTC'"), "no time zone");
-    expect_words(outcome_of("format, 0, nil, ''"), "no time zone");
+    expect_in(outcome_of("format, 0, nil, 'Europe/Roma'"), "no time zone 'Europe/Roma'");
+    expect_in(outcome_of("format, 0, nil, '../zoneinfo/UTC'"), "no time zone");
+    expect_in(outcome_of("format, 0, nil, ''"), "no time zone");
 }
 
 Test(lua_time, a_replay_has_the_zones_of_the_run_on_a_machine_without_them) {

@@ -7,7 +7,6 @@
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -118,13 +117,7 @@ const char *host_prefix(const struct host *host) {
 }
 
 struct ending host_darn(const struct host *host, int status, const char *arguments, ...) {
-    char text[4096];
-    va_list values;
-    va_start(values, arguments);
-    int size = vsnprintf(text, sizeof text, arguments, values);
-    va_end(values);
-    cr_assert_lt((size_t)size, sizeof text);
-    return darn_finish(shell_start("exec %s darn %s", host->prefix, text), status);
+    return darn_finish(shell_start("exec %s darn %s", host->prefix, EXPANDED(arguments)), status);
 }
 
 void host_cut(const struct host *host) {

@@ -1,5 +1,7 @@
 #include "tests/e2e/cluster/fault_rig.h"
 
+#include "tests/e2e/engine_rig.h"
+
 #include <stdio.h>
 
 #define LOG "gateway/.darn/1/log"
@@ -35,9 +37,7 @@ struct background *fault_start_run(const char *options) {
 }
 
 long fault_count_logged(const char *words) {
-    long count = 0;
-    for (const char *rest = scratch_read(LOG); (rest = strstr(rest, words)); rest++) count++;
-    return count;
+    return (long)count_in(scratch_read(LOG), words);
 }
 
 void fault_await_logged(const char *words) {

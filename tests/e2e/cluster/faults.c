@@ -105,7 +105,7 @@ static void cut(bool is_silent) {
 
 static void kill_master(enum stage stage) {
     reach(stage);
-    kill((pid_t)darn_number("status", ".master.pid"), SIGKILL);
+    kill(master_pid(), SIGKILL);
     /* Neither is idle, so neither can be given the other's task. */
     fault_await_logged("a goes on with");
     fault_await_logged("b goes on with");
@@ -155,7 +155,7 @@ static void kill_a(void) {
 
 static void cut_a_and_kill_master(void) {
     host_cut(a);
-    kill((pid_t)darn_number("status", ".master.pid"), SIGKILL);
+    kill(master_pid(), SIGKILL);
 }
 
 Test(faults, random_keys_give_each_id_once_after_a_kill) {

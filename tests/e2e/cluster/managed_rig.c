@@ -13,7 +13,7 @@ void write_gated_count(void) {
 }
 
 void await_workers(const char *names) {
-    WAIT_UNTIL(strcmp(darn_json("status", "[.workers[].name] | sort | join(\" \")"), names) == 0);
+    darn_await_json("status", "[.workers[].name] | sort | join(\" \")", names);
 }
 
 long pid_of_worker(const char *name) {
@@ -22,8 +22,7 @@ long pid_of_worker(const char *name) {
 
 void kill_master(void) {
     const char *run = darn_json("status", ".id");
-    pid_t master = (pid_t)darn_number("status", ".master.pid");
-    cr_assert(master > 0 && kill(master, SIGKILL) == 0);
+    cr_assert_eq(kill(master_pid(), SIGKILL), 0);
     /* Its last thread may have the lock for a moment after the process is seen to end. */
     shell("flock .darn/%s/lock true", run);
 }

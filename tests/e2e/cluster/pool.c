@@ -26,10 +26,6 @@ static void set_up(void) {
 
 TestSuite(pool, .init = set_up, .fini = cluster_teardown, .timeout = 120);
 
-static pid_t master_pid(void) {
-    return (pid_t)darn_number("status", ".master.pid");
-}
-
 static bool agent_keeps_a_run(void) {
     return *shell("find a/.darn/worker-a -mindepth 2 -maxdepth 2 ! -path '*/telemetry/*'");
 }

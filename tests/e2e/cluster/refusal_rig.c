@@ -2,6 +2,7 @@
 
 #include "core/net/channel.h"
 #include "tests/e2e/cluster/stranger.h"
+#include "tests/e2e/engine_rig.h"
 #include "tests/support/darn.h"
 #include "tests/support/random.h"
 
@@ -107,7 +108,5 @@ void expect_few_notes(const char *log) {
     expect_in(log, "has a different secret");
     expect_in(log, "use the same release for both");
     expect_in(log, "one note a minute");
-    size_t notes = 0;
-    for (const char *rest = log; (rest = strstr(rest, "refused a connection")); rest++) notes++;
-    cr_assert_leq(notes, 12, "%s", log);
+    cr_assert_leq(count_in(log, "refused a connection"), 12, "%s", log);
 }

@@ -39,7 +39,7 @@ Test(remote_input, a_submitted_run_starts_no_workers_on_the_masters_machine) {
         darn_fed("1\n", EXIT_DONE, "run job.lua --detach %s", options[i]);
         expect_text(darn_json("status", "[.crew, .state, .workers]"), "[\"pool\",\"running\",[]]");
         pid_t child;
-        cr_assert_eq(process_children((pid_t)darn_number("status", ".master.pid"), &child, 1), 0);
+        cr_assert_eq(process_children(master_pid(), &child, 1), 0);
     }
 }
 

@@ -121,7 +121,7 @@ Test(remote_repair, a_run_outlives_its_client_and_its_master) {
 
     client = darn_start("wait");
     unsetenv("KEY");
-    pid_t master = (pid_t)darn_number("status", ".master.pid");
+    pid_t master = master_pid();
     WAIT_UNTIL(strstr(darn_err(client), "map"));
     kill(master, SIGKILL);
     WAIT_UNTIL(strstr(darn_err(client), "reached the master again"));

@@ -30,5 +30,5 @@ static inline struct remote_rig remote_start_apart(void) {
 }
 
 static inline long count_files_under(const char *folder, const char *pattern) {
-    return strtol(shell("find %s -type f -path '%s' | wc -l", folder, pattern), NULL, 10);
+    return shell_number("find %s -type f -path '%s' | wc -l", folder, pattern);
 }

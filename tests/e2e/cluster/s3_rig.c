@@ -59,5 +59,5 @@ const char *s3_list(const char *prefix) {
 
 long s3_count_uploads(void) {
     shell(S3_CURL "-o .fetched \"$S3_HTTP?uploads=\"");
-    return strtol(shell("grep -o '<UploadId>' .fetched | wc -l"), NULL, 10);
+    return shell_number("grep -o '<UploadId>' .fetched | wc -l");
 }

@@ -15,12 +15,6 @@ static void tear_down(void) {
 
 TestSuite(services, .init = cluster_setup, .fini = tear_down, .timeout = 120);
 
-static size_t count_in(const char *text, const char *words) {
-    size_t count = 0;
-    for (; (text = strstr(text, words)); text++) count++;
-    return count;
-}
-
 static struct channel *connect_to(const char *route) {
     bool absent;
     cr_assert(cluster_secret_load(NULL, ".", &err), "%s", err.message);

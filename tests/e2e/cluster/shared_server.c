@@ -1,7 +1,6 @@
 #include "tests/e2e/cluster/shared_server.h"
 
 #include <criterion/hooks.h>
-#include <fnmatch.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -54,14 +53,6 @@ const char *shared_server_await(const char *name, const char *file) {
 }
 
 void forget_storage_settings(void) {
-    for (char **entry = environ; *entry;) {
-        char *name = memory_format("%.*s", (int)strcspn(*entry, "="), *entry);
-        if (fnmatch("@(AWS_*|HADOOP_*|*_proxy)", name, FNM_EXTMATCH | FNM_CASEFOLD) == 0) {
-            unsetenv(name);
-        } else {
-            entry++;
-        }
-        free(name);
-    }
+    forget_variables("@(AWS_*|HADOOP_*|*_proxy)");
     setenv("HOME", scratch_make_folder("home"), true);
 }

@@ -49,5 +49,5 @@ const char *slurm_job_of(const char *node) {
 }
 
 long slurm_count_jobs(void) {
-    return strtol(shell("squeue -h -t all | wc -l"), NULL, 10);
+    return shell_number("squeue -h -t all | wc -l");
 }

@@ -43,7 +43,7 @@ void story_of_the_polls_repair(void) {
                 shell("grep -Hn '^Abruzzo .*-2018' polls.txt | sed \"s|^|$FAR/|\""));
     expect_in(darn_fed("p timestamp\n", EXIT_DONE, "debug E1").out, "-2018");
 
-    edit_file("polls.lua", "tonumber(timestamp)", "(tonumber(timestamp) or math.huge)");
+    mend_polls("math.huge");
     struct ending done = darn(EXIT_DONE, "patch --retry");
     expect_in(done.err, "same output on");
     expect_in(done.err, "done: 9,997 records by v1, 3 by v2");

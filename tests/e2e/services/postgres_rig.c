@@ -4,7 +4,6 @@
 #include "storage/postgres/connection.h"
 
 #include <signal.h>
-#include <stdarg.h>
 #include <unistd.h>
 
 /* Criterion gives each test its own process, and so its own copy of these. */
@@ -42,19 +41,9 @@ static void make_cluster(void) {
           kept, kept);
 }
 
-static void forget_users_settings(void) {
-    for (char **entry = environ; *entry;) {
-        if (strncmp(*entry, "PG", 2) == 0) {
-            unsetenv(arena_copy(&arena, (struct slice){*entry, strcspn(*entry, "=")}).data);
-        } else {
-            entry++;
-        }
-    }
-}
-
 void postgres_setup(void) {
     darn_setup();
-    forget_users_settings();
+    forget_variables("PG*");
     setenv("PGHOST", scratch_path("postgres"), true);
     setenv("PGPORT", "5432", true);
     setenv("PGUSER", "postgres", true);
@@ -99,13 +88,10 @@ void postgres_crash(void) {
     end_server(SIGQUIT);
 }
 
-__attribute__((format(printf, 1, 0))) static const char *run(const char *format, va_list values) {
-    char *statements = NULL;
-    cr_assert(vasprintf(&statements, format, values) >= 0);
+static const char *run(const char *statements) {
     struct error err;
     PGresult *result = postgres_query(&session, statements, NULL, &err);
     cr_assert(result, "%s\n%s", statements, err.message);
-    free(statements);
     struct buffer rows = {0};
     for (int row = 0; row < libpq.PQntuples(result); row++) {
         for (int column = 0; column < libpq.PQnfields(result); column++) {
@@ -120,20 +106,9 @@ __attribute__((format(printf, 1, 0))) static const char *run(const char *format,
 }
 
 const char *sql(const char *statements, ...) {
-    va_list values;
-    va_start(values, statements);
-    const char *rows = run(statements, values);
-    va_end(values);
-    return rows;
+    return run(EXPANDED(statements));
 }
 
 long sql_number(const char *statements, ...) {
-    va_list values;
-    va_start(values, statements);
-    const char *text = run(statements, values);
-    va_end(values);
-    char *end;
-    long number = strtol(text, &end, 10);
-    cr_assert(*text && !*end, "<%s> is not an integer", text);
-    return number;
+    return expect_integer(run(EXPANDED(statements)));
 }

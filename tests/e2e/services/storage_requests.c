@@ -10,8 +10,7 @@ static struct error err;
 
 static void set_up(void) {
     web_setup();
-    char *names = (char *)shell("env | grep -o '^AWS_[^=]*' | xargs");
-    for (const char *name; (name = strsep(&names, " ")) && *name;) unsetenv(name);
+    forget_variables("AWS_*");
     setenv("HOME", scratch_make_folder("home"), true);
     setenv("AWS_ENDPOINT_URL", shell("echo $SITE/echo/"), true);
 }

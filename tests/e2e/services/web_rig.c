@@ -45,11 +45,9 @@ void web_stop(void) {
 }
 
 void web_setup(void) {
-    static const char *const PROXIES[] = {"http_proxy", "https_proxy", "all_proxy",
-                                          "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"};
     static const char *const NAMES[WEB_PORT_COUNT] = {"SITE", "STRANGER"};
     darn_setup();
-    for (size_t i = 0; i < COUNT_OF(PROXIES); i++) unsetenv(PROXIES[i]);
+    forget_variables("*_proxy");
     for (size_t i = 0; i < WEB_PORT_COUNT; i++) {
         addresses[i] =
             (struct sockaddr_in){.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
@@ -68,7 +66,7 @@ void web_teardown(void) {
 }
 
 long web_count(const char *pattern) {
-    return strtol(shell("grep -cE -e '%s' requests || true", pattern), NULL, 10);
+    return shell_number("grep -cE -e '%s' requests || true", pattern);
 }
 
 long web_span_ms(const char *pattern) {
