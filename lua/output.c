@@ -48,25 +48,27 @@ static void read_format(lua_State *L, struct output_shape *shape) {
     lua_pop(L, 1);
 }
 
-static void read_formula_switch(lua_State *L, struct output_shape *shape) {
-    int type = lua_getfield(L, -1, "keep_formulas");
+static bool read_switch(lua_State *L, const char *field) {
+    int type = lua_getfield(L, -1, field);
     if (type != LUA_TNIL && type != LUA_TBOOLEAN) {
-        luaL_error(L, "output.keep_formulas is %s; make it true or false", stack_kind(L, -1));
+        luaL_error(L, "output.%s is %s; make it true or false", field, stack_kind(L, -1));
     }
-    shape->keeps_formulas = lua_toboolean(L, -1);
+    bool is_on = lua_toboolean(L, -1);
     lua_pop(L, 1);
+    return is_on;
 }
 
 void output_describe(lua_State *L, struct arena *arena, struct output_shape *shape) {
     static const char *const FIELDS[] = {"columns", "format", "keep_formulas", "table",
-                                         "mode",    "key",    "connection"};
+                                         "mode",    "key",    "allow_empty",   "connection"};
     *shape = (struct output_shape){0};
     job_push_output(L);
     if (lua_istable(L, -1)) {
         names_check_keys(L, -1, "output field", FIELDS, COUNT_OF(FIELDS));
         read_columns(L, arena, &shape->columns);
         read_format(L, shape);
-        read_formula_switch(L, shape);
+        shape->keeps_formulas = read_switch(L, "keep_formulas");
+        shape->table.allows_empty = read_switch(L, "allow_empty");
         tables_describe_output(L, arena, shape);
     } else if (!lua_isnil(L, -1)) {
         luaL_error(L,

@@ -27,6 +27,7 @@
 ---@field table? string A PostgreSQL table to fill, as "name" or "schema.name".
 ---@field mode? "append"|"replace"|"upsert" Needed with `table`.
 ---@field key? string[] For an upsert.
+---@field allow_empty? boolean Lets a result without rows replace those of the table.
 ---@field connection? string
 ---@field columns? string[] The header, and the order of the cells. The key's come first.
 ---@field format? string "tsv", "csv" or "jsonl", alone or with ".gz" or ".zst".

@@ -5,6 +5,7 @@
 #include "lua/postgres/errand.h"
 #include "lua/postgres/library.h"
 #include "lua/state.h"
+#include "storage/postgres/dates.h"
 #include "storage/postgres/text.h"
 
 #include <errno.h>
@@ -26,13 +27,30 @@ static void append_name(lua_State *L, struct buffer *out, struct slice name) {
     postgres_append_identifier(out, name);
 }
 
+/* `target` is the table and its list of columns. */
+static void prepare_date_check(struct errand *errand, const char *target, int column_count) {
+    struct buffer *sql = &errand->scratch;
+    sql->size = 0;
+    buffer_format(sql, "INSERT INTO %s OVERRIDING SYSTEM VALUE VALUES ", target);
+    for (int column = 1; column <= column_count; column++) {
+        buffer_format(sql, "%c$%d", column == 1 ? '(' : ',', column);
+        LIST_PUSH_IN(&errand->arena, &errand->request.dates, NULL);
+    }
+    errand->request.insert = arena_format(&errand->arena, "%s)", buffer_text(sql));
+}
+
+static void note_date(struct errand *errand, int column, struct slice text) {
+    const char **noted = &errand->request.dates.items[column];
+    struct slice date = *noted ? (struct slice){0} : dates_find_ambiguous(text);
+    if (date.size > 0) *noted = arena_copy(&errand->arena, date).data;
+}
+
 /* Pushes the columns' names. [-0, +n, v] */
 static void write_statement(lua_State *L, struct loading *loading, int first) {
     struct errand *errand = loading->errand;
     struct buffer *sql = &errand->scratch;
     struct slice table = stack_slice(L, first);
     const char *dot = memchr(table.data, '.', table.size);
-    buffer_append_text(sql, "COPY ");
     if (dot) {
         append_name(L, sql, slice_at_most(table, (size_t)(dot - table.data)));
         buffer_append_byte(sql, '.');
@@ -46,9 +64,10 @@ static void write_statement(lua_State *L, struct loading *loading, int first) {
         buffer_append_text(sql, column == 1 ? " (" : ", ");
         append_name(L, sql, stack_slice(L, -1));
     }
-    buffer_append_text(sql, ") FROM STDIN");
-    errand->question.subject = arena_copy(&errand->arena, buffer_slice(sql));
-    errand->request.sql = errand->question.subject.data;
+    const char *target = arena_format(&errand->arena, "%s)", buffer_text(sql));
+    errand->request.sql = arena_format(&errand->arena, "COPY %s FROM STDIN", target);
+    errand->question.subject = slice_of_text(errand->request.sql);
+    prepare_date_check(errand, target, loading->column_count);
 }
 
 /* [-0, +0, v] */
@@ -59,6 +78,7 @@ static void append_field(lua_State *L, const struct loading *loading, int column
     if (postgres_is_null(L, index)) {
         buffer_append_text(&errand->text, POSTGRES_COPY_NULL);
     } else if (postgres_encode(L, index, &errand->scratch, err)) {
+        note_date(errand, column, buffer_slice(&errand->scratch));
         postgres_append_copy_field(&errand->text, buffer_slice(&errand->scratch));
     } else {
         luaL_error(L, "darn.pg.copy: in row %I, %s %s", (lua_Integer)errand->assumed_count + 1,

@@ -152,7 +152,7 @@ void tables_describe_output(lua_State *L, struct arena *arena, struct output_sha
     struct table_shape *table = &output->table;
     table->name = read_text(L, "output", "table", arena);
     if (!*table->name) {
-        refuse_fields(L, (const char *[]){"mode", "key", "connection", NULL},
+        refuse_fields(L, (const char *[]){"mode", "key", "allow_empty", "connection", NULL},
                       "is for a PostgreSQL table; name one in output.table");
         return;
     }
@@ -161,4 +161,8 @@ void tables_describe_output(lua_State *L, struct arena *arena, struct output_sha
     table->mode = read_mode(L, arena);
     table->connection = read_connection(L, "output", arena);
     read_key(L, arena, output);
+    if (table->mode != LOAD_REPLACE) {
+        refuse_fields(L, (const char *[]){"allow_empty", NULL},
+                      "is only for mode = \"replace\"; leave it out");
+    }
 }

@@ -4,7 +4,7 @@
 #include "core/base/pack.h"
 
 /* The kinds of column that take a value differently. */
-enum cell_form { FORM_PLAIN, FORM_INTEGER, FORM_BYTEA, FORM_JSON };
+enum cell_form { FORM_PLAIN, FORM_INTEGER, FORM_BYTEA, FORM_JSON, FORM_DATE };
 
 struct cell_target {
     enum cell_form form; /* Of the elements, for an array. */

@@ -52,6 +52,9 @@ PGresult *postgres_query(struct postgres *self, const char *sql, const struct te
 /* The same, dropping the result. */
 bool postgres_run(struct postgres *self, const char *sql, const struct text_list *parameters,
                   struct error *err);
+/* Runs nothing. The result is as postgres_query()'s, and has the types of the parameters. */
+PGresult *postgres_describe(struct postgres *self, const char *sql, struct error *err);
+
 /* Commits. After false, the outcome is unknown if the connection is no longer open. */
 bool postgres_commit(struct postgres *self, struct error *err);
 

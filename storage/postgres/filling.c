@@ -85,7 +85,10 @@ static bool run_joined(struct filling *filling, const char *first, const char *s
 bool filling_prepare(struct filling *filling, bool is_guarded, struct error *err) {
     filling->is_guarded = is_guarded;
     filling->before_batch = is_guarded ? "SAVEPOINT batch; " : "";
-    if (!postgres_run(filling->connection, filling->preparation, NULL, err)) return false;
+    PGresult *result = postgres_query(filling->connection, filling->preparation, NULL, err);
+    if (!result) return false;
+    filling->has_deleted = strtoull(libpq.PQcmdTuples(result), NULL, 10) > 0;
+    libpq.PQclear(result);
     return !is_guarded || !*filling->deferrable ||
            run_joined(filling, "SET CONSTRAINTS ", filling->deferrable, " IMMEDIATE", err);
 }

@@ -12,6 +12,7 @@ struct filling {
     const char *deferrable;
     const char *before_batch;
     bool is_guarded;
+    bool has_deleted; /* The preparation took rows out of the table. */
 };
 
 /* `columns` are those that each row has. The result borrows `connection` and lives in `arena`. */

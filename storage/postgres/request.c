@@ -1,5 +1,6 @@
 #include "storage/postgres/request.h"
 
+#include "storage/postgres/dates.h"
 #include "storage/postgres/transaction.h"
 
 /* CREATE TABLE IF NOT EXISTS fails when it is raced. The number spells "darnDDL". */
@@ -34,6 +35,9 @@ static bool refuse_copy(struct error *err) {
 /* With parameters, even none, the server takes only one statement, so no COMMIT can hide in it. */
 static PGresult *send_statement(struct postgres *connection, const struct request *request,
                                 struct error *err) {
+    if (!dates_check_parameters(connection, request->sql, &request->parameters, err) ||
+        !dates_check_parameters(connection, request->insert, &request->dates, err))
+        return NULL;
     bool may_be_several = request->access == ACCESS_FREE && request->parameters.count == 0;
     PGresult *result =
         postgres_query(connection, request->sql, may_be_several ? NULL : &request->parameters, err);

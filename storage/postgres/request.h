@@ -19,6 +19,9 @@ struct request {
     bool is_copy;
     FILE *spilled;
     struct slice rows;
+    /* And an INSERT into the same columns, with an ambiguous date of each, or NULL, to check. */
+    const char *insert;
+    struct text_list dates;
     /* As in `struct postgres`. */
     bool (*should_stop)(void *context);
     void *context;

@@ -1,6 +1,7 @@
 #include "storage/postgres/snapshot.h"
 
 #include "core/base/file.h"
+#include "storage/postgres/dates.h"
 #include "storage/postgres/table.h"
 #include "storage/postgres/text.h"
 
@@ -99,7 +100,9 @@ static bool append_header(struct copying *copying, const PGresult *result, struc
 static bool open_cursor(struct copying *copying, struct error *err) {
     const char *sql =
         arena_format(&copying->arena, "DECLARE darn_input NO SCROLL CURSOR FOR %s", copying->sql);
-    if (!postgres_run(copying->connection, sql, &copying->parameters, err)) return false;
+    if (!dates_check_parameters(copying->connection, sql, &copying->parameters, err) ||
+        !postgres_run(copying->connection, sql, &copying->parameters, err))
+        return false;
     PGresult *result = postgres_query(copying->connection, "FETCH 0 darn_input", NULL, err);
     bool ok = result && append_header(copying, result, err);
     libpq.PQclear(result);

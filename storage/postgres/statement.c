@@ -94,15 +94,19 @@ static bool check_open(struct postgres *self, struct error *err) {
     return error_set(err, "PostgreSQL: the connection was lost");
 }
 
+static PGresult *collect_if_sent(struct postgres *self, bool is_sent, struct error *err) {
+    if (is_sent) return collect(&(struct wait){.connection = self}, err);
+    failure_of_connection(self, "PostgreSQL", err);
+    return NULL;
+}
+
 PGresult *postgres_query(struct postgres *self, const char *sql, const struct text_list *parameters,
                          struct error *err) {
     if (!check_open(self, err)) return NULL;
     int sent = parameters ? libpq.PQsendQueryParams(self->raw, sql, (int)parameters->count, NULL,
                                                     parameters->items, NULL, NULL, 0)
                           : libpq.PQsendQuery(self->raw, sql);
-    if (sent) return collect(&(struct wait){.connection = self}, err);
-    failure_of_connection(self, "PostgreSQL", err);
-    return NULL;
+    return collect_if_sent(self, sent, err);
 }
 
 static bool drop(PGresult *result) {
@@ -113,6 +117,13 @@ static bool drop(PGresult *result) {
 bool postgres_run(struct postgres *self, const char *sql, const struct text_list *parameters,
                   struct error *err) {
     return drop(postgres_query(self, sql, parameters, err));
+}
+
+PGresult *postgres_describe(struct postgres *self, const char *sql, struct error *err) {
+    if (!check_open(self, err) ||
+        !drop(collect_if_sent(self, libpq.PQsendPrepare(self->raw, "", sql, 0, NULL), err)))
+        return NULL;
+    return collect_if_sent(self, libpq.PQsendDescribePrepared(self->raw, ""), err);
 }
 
 /* In a failed transaction COMMIT succeeds, with the tag ROLLBACK. */

@@ -1,5 +1,6 @@
 #include "storage/postgres/table.h"
 
+#include "core/base/memory.h"
 #include "storage/postgres/text.h"
 
 /* The texts of the result's one row, or NULL. `sql` has one parameter. */
@@ -49,25 +50,50 @@ const char *table_quote_names(const struct text_list *names, struct arena *arena
     return text;
 }
 
-/* A domain has the output function of its base type. */
-static struct cell_target target_of(const char *output_function, bool is_array) {
-    struct cell_target target = {FORM_PLAIN, is_array};
-    const char *integers[] = {"int2out", "int4out", "int8out"}, *json[] = {"json_out", "jsonb_out"};
-    if (text_list_has(&(struct text_list){integers, 3, 3}, output_function))
-        target.form = FORM_INTEGER;
-    if (text_list_has(&(struct text_list){json, 2, 2}, output_function)) target.form = FORM_JSON;
-    if (strcmp(output_function, "byteaout") == 0) target.form = FORM_BYTEA;
-    return target;
+/* Gives the type `own` an `element` if it is an array. A domain has the output function of its
+ * base. */
+#define JOIN_ELEMENT                                                                     \
+    "LEFT JOIN pg_type base ON base.oid = own.typbasetype LEFT JOIN pg_type element ON " \
+    "own.typcategory = 'A' AND element.oid = coalesce(base.typelem, own.typelem) "
+#define OUTPUT_FUNCTION "coalesce(element.typoutput, own.typoutput)"
+
+/* A range of numbers passes for one of dates, which does no harm. */
+static enum cell_form form_of(const char *output_function) {
+    static const struct {
+        const char *function;
+        enum cell_form form;
+    } FORMS[] = {
+        {"int2out", FORM_INTEGER}, {"int4out", FORM_INTEGER},     {"int8out", FORM_INTEGER},
+        {"json_out", FORM_JSON},   {"jsonb_out", FORM_JSON},      {"byteaout", FORM_BYTEA},
+        {"date_out", FORM_DATE},   {"timestamp_out", FORM_DATE},  {"timestamptz_out", FORM_DATE},
+        {"range_out", FORM_DATE},  {"multirange_out", FORM_DATE},
+    };
+    for (size_t i = 0; i < COUNT_OF(FORMS); i++) {
+        if (strcmp(output_function, FORMS[i].function) == 0) return FORMS[i].form;
+    }
+    return FORM_PLAIN;
+}
+
+bool table_form_of_type(struct postgres *connection, uint32_t type, enum cell_form *form,
+                        struct error *err) {
+    enum { TEXT_TYPE = 25, VARCHAR_TYPE = 1043 };
+    *form = FORM_PLAIN;
+    if (type == TEXT_TYPE || type == VARCHAR_TYPE) return true;
+    struct arena arena = {0};
+    const char **row =
+        ask_row(connection,
+                "SELECT " OUTPUT_FUNCTION " FROM pg_type own " JOIN_ELEMENT "WHERE own.oid = $1",
+                arena_format(&arena, "%u", type), &arena, err);
+    if (row) *form = form_of(row[0]);
+    arena_free(&arena);
+    return row != NULL;
 }
 
 static bool read_columns(struct postgres *connection, struct arena *arena,
                          struct postgres_table *table, struct error *err) {
     static const char SQL[] =
-        "SELECT attname, coalesce(element.typoutput, own.typoutput), own.typcategory = 'A' "
-        "FROM pg_attribute JOIN pg_type own ON own.oid = atttypid "
-        "LEFT JOIN pg_type base ON base.oid = own.typbasetype "
-        "LEFT JOIN pg_type element "
-        "ON own.typcategory = 'A' AND element.oid = coalesce(base.typelem, own.typelem) "
+        "SELECT attname, " OUTPUT_FUNCTION ", own.typcategory = 'A' "
+        "FROM pg_attribute JOIN pg_type own ON own.oid = atttypid " JOIN_ELEMENT
         "WHERE attrelid = $1::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = '' "
         "ORDER BY attnum";
     PGresult *result =
@@ -77,8 +103,8 @@ static bool read_columns(struct postgres *connection, struct arena *arena,
     for (int i = 0; i < libpq.PQntuples(result); i++) {
         LIST_PUSH_IN(arena, &table->columns,
                      arena_copy_text(arena, libpq.PQgetvalue(result, i, 0)));
-        table->targets[i] =
-            target_of(libpq.PQgetvalue(result, i, 1), *libpq.PQgetvalue(result, i, 2) == 't');
+        table->targets[i] = (struct cell_target){form_of(libpq.PQgetvalue(result, i, 1)),
+                                                 *libpq.PQgetvalue(result, i, 2) == 't'};
     }
     libpq.PQclear(result);
     return table->columns.count > 0 || error_set(err, "%s has no columns to fill", table->name);

@@ -23,5 +23,9 @@ const char *table_find(struct postgres *connection, const char *name, struct are
 bool table_describe(struct postgres *connection, const struct output_shape *output,
                     struct arena *arena, struct postgres_table *table, struct error *err);
 
+/* That of a column whose type has this oid. */
+bool table_form_of_type(struct postgres *connection, uint32_t type, enum cell_form *form,
+                        struct error *err);
+
 /* Each name in double quotes, with commas between. */
 const char *table_quote_names(const struct text_list *names, struct arena *arena);

@@ -4,7 +4,8 @@ DEFINE_SCHEMA(query_shape, FIELD(query_shape, table), FIELD(query_shape, text),
               FIELD(query_shape, parameters), FIELD(query_shape, connection));
 
 DEFINE_SCHEMA(table_shape, FIELD(table_shape, mode), FIELD(table_shape, name),
-              FIELD_LIST(table_shape, key), FIELD(table_shape, connection));
+              FIELD_LIST(table_shape, key), FIELD(table_shape, allows_empty),
+              FIELD(table_shape, connection));
 
 static bool encode_alike(const struct schema *schema, const void *a, const void *b) {
     struct buffer first = {0}, second = {0};

@@ -20,6 +20,7 @@ struct table_shape {
     enum load_mode mode; /* LOAD_NONE if the result goes to no table. */
     const char *name;    /* "name" or "schema.name". */
     struct text_list key;
+    bool allows_empty; /* A replacement may leave the table without rows. */
     const char *connection;
 };
 extern const struct schema table_shape_schema;

@@ -69,10 +69,19 @@ static enum load_outcome send_rows(struct load *load, struct buffer *lines) {
     return LOAD_SETTLED;
 }
 
+/* A failed export, a wrong filter and a skip of everything all end in no rows. */
+static bool check_leaves_rows(struct load *load) {
+    return load->rows.count > 0 || !load->filling.has_deleted || load->shape->allows_empty ||
+           error_set(&load->err,
+                     "the result has no rows, so %s keeps its own; check the input, or to empty "
+                     "the table give the job's output allow_empty = true",
+                     load->table.name);
+}
+
 static bool commit(struct load *load) {
     struct pledge pledge = {.report.attempt = load->assignment->attempt};
     load->connection.failure = (struct postgres_failure){0};
-    return commit_pledge(load->rows.bench, &pledge, &load->err) &&
+    return check_leaves_rows(load) && commit_pledge(load->rows.bench, &pledge, &load->err) &&
            postgres_commit(&load->connection, &load->err);
 }
 

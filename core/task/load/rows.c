@@ -4,6 +4,7 @@
 #include "core/task/shuffle/merge.h"
 #include "core/task/shuffle/results.h"
 #include "core/task/source/source.h"
+#include "storage/postgres/dates.h"
 
 void rows_free(struct rows *rows) {
     if (rows->merge) merge_close(rows->merge);
@@ -145,15 +146,28 @@ static void describe_misfit(const struct rows *rows, struct buffer *out, struct 
     arena_free(&arena);
 }
 
+/* Notes the column as the cause if its field holds an ambiguous date. */
+static void check_date(struct rows *rows, size_t column, struct slice field, struct error *err) {
+    struct slice date = dates_find_ambiguous(field);
+    if (date.size == 0) return;
+    rows->cause = rows->table->columns.items[column];
+    dates_refuse(date, err);
+    error_format_prefix(err, "column '%s'", rows->cause);
+}
+
 enum row_outcome rows_next(struct rows *rows, struct buffer *out, struct error *err) {
     enum row_outcome outcome = next_cells(rows, err);
+    rows->cause = outcome == ROW_MISFIT ? "" : NULL;
     if (outcome == ROW_MISFIT) describe_misfit(rows, out, err);
     if (outcome != ROW_FOUND) return outcome;
     LIST_EACH (column, &rows->filled) {
-        cell_append_field(out, &rows->layout.cells.items[*column], rows->table->targets[*column],
-                          &rows->scratch);
+        struct cell_target target = rows->table->targets[*column];
+        size_t start = out->size;
+        cell_append_field(out, &rows->layout.cells.items[*column], target, &rows->scratch);
+        if (target.form == FORM_DATE && !rows->cause)
+            check_date(rows, *column, slice_after(buffer_slice(out), start), err);
         buffer_append_byte(out, '\t');
     }
     out->data[out->size - 1] = '\n';
-    return ROW_FOUND;
+    return rows->cause ? ROW_MISFIT : ROW_FOUND;
 }

@@ -17,6 +17,7 @@ struct rows {
     struct number_list filled; /* The table's columns that each line has. */
     uint64_t ordinal;          /* Of the last row, among all results. */
     uint64_t count;            /* Since the rewind. */
+    const char *cause;         /* Of the last misfit; equal for those that one repair would mend. */
 
     struct merge *merge;
     size_t passed_skips;
@@ -34,8 +35,8 @@ bool rows_choose_columns(struct rows *rows, struct arena *arena, struct text_lis
 /* Comes before the first row of each pass. */
 void rows_rewind(struct rows *rows);
 
-/* Appends the next line. A misfit, which no line can hold, is appended as JSON, and `err` says
- * what is wrong with it. It also fails once the attempt is asked to stop. */
+/* Appends the next line. For a misfit, `err` says what is wrong with it, and one that no line can
+ * hold is appended as JSON. It also fails once the attempt is asked to stop. */
 enum row_outcome rows_next(struct rows *rows, struct buffer *out, struct error *err);
 
 /* Reads the rest, for the sake of `count`. */

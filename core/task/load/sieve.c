@@ -147,7 +147,7 @@ static enum row_outcome fill_window(struct sieve *sieve, struct window *window, 
             continue;
         }
         park(sieve, sieve->rows->ordinal, slice_after(buffer_slice(&window->lines), start),
-             "misfit", err);
+             sieve->rows->cause, err);
         window->lines.size = start;
         if (sieve->parking->bytes >= KEPT_LIMIT_BYTES) break;
     }

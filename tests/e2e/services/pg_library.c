@@ -35,6 +35,21 @@ Test(pg_library, values_keep_their_types_and_text_stays_text) {
         "fails('use darn.pg.copy', pg.execute, 'COPY pg_class TO STDOUT')");
 }
 
+Test(pg_library, an_ambiguous_date_is_refused_only_where_it_would_be_read_as_a_date) {
+    sql("CREATE DOMAIN day AS date; CREATE TABLE t (d day, note char(10))");
+    check_in_record(
+        "local date, why = '03/02/2024', \"the date '03/02/2024' is ambiguous\"\n"
+        "fails(why, pg.execute, 'INSERT INTO t (note, d) VALUES ($1, $2)', date, date)\n"
+        "fails(why, pg.rows, 'SELECT $1::timestamp[]', {date .. ' 10:00'})\n"
+        "fails(why, pg.copy, 't', {'note', 'd'}, {{date, '2024-02-03'}, {'', date}})\n"
+        "pg.copy('t', {'note', 'd'}, {{date, '2024-02-03'}})\n"
+        "pg.execute([[INSERT INTO t VALUES (to_date($1, 'DD/MM/YYYY'), $2)]], date, date)");
+    expect_text(sql("TABLE t"), "2024-02-03|03/02/2024\n2024-02-03|03/02/2024");
+    write_job("job.input = darn.pg.table({query = 'SELECT * FROM t WHERE d = $1', "
+              "params = {'03/02/2024'}}) job.map = print");
+    expect_in(darn(EXIT_REFUSED, "run job.lua").err, "is ambiguous");
+}
+
 Test(pg_library, rows_stream_into_a_copy_that_succeeds_or_fails_whole) {
     sql("CREATE TABLE \"T t\" (n int PRIMARY KEY, s text)");
     check_in_record(

@@ -95,8 +95,36 @@ Test(table_output, replacing_keeps_the_table_and_what_an_earlier_reader_sees) {
     expect_text(sql("SELECT relhasindex, has_table_privilege('public', oid, 'SELECT') FROM "
                     "pg_class WHERE relname = 't'"),
                 "t|t");
-    darn(EXIT_DONE, "patch --redo -p last=0");
-    expect_text(sql("SELECT count(*) FROM t"), "0");
+}
+
+Test(table_output, a_result_without_rows_empties_a_table_only_if_the_job_allows_it) {
+    sql("CREATE TABLE t (id int CHECK (id > 0))");
+    shell(": >none.jsonl; echo 0 >refused.jsonl");
+    WRITE_JOB("job.input, job.params = darn.jsonl{}, {empties = false}\n"
+              "job.output = {table = 't', mode = 'replace', allow_empty = darn.params.empties}\n"
+              "function job.map(id, emit) emit(id) end");
+    darn(EXIT_DONE, "run job.lua none.jsonl");
+    sql("INSERT INTO t VALUES (7)");
+    expect_in(darn(EXIT_HELD, "run job.lua refused.jsonl --on-error skip").err, "has no rows");
+    expect_in(darn(EXIT_HELD, "run job.lua none.jsonl").err, "allow_empty = true");
+    expect_text(sql("TABLE t"), "7");
+    darn(EXIT_DONE, "patch --redo -p empties=true");
+    expect_text(sql("TABLE t"), "");
+}
+
+Test(table_output, an_ambiguous_date_is_parked_whatever_the_server_would_make_of_it) {
+    sql("CREATE DOMAIN day AS date; CREATE TABLE t (d day, at timestamptz[], note text)");
+    WRITE_JOB(
+        "job.output = {table = 't', mode = 'append'}\n"
+        "job.input = darn.items({{d = '03/02/2024'}, {d = '25.03.24'}, {d = '03-Feb-24'},\n"
+        "  {at = {'2024-02-03', '10:00 3-2-2024'}}, {d = '3 Feb 2024', note = '03/02/2024'},\n"
+        "  {d = '2024-02-03', at = {'2024-02-03 10:11:12.5 -03', 'Sat 3 Feb 10:11 2024'}}})\n"
+        "function job.map(row, emit) emit(row) end");
+    expect_in(darn(EXIT_HELD, "run job.lua").err, "column 'd': the date '03/02/2024' is ambiguous");
+    expect_text(darn_json("events", "map([.records[].line]) | sort"), "[[1,2,3],[4]]");
+    darn(EXIT_HELD, "skip E1");
+    darn(EXIT_DONE, "skip E2");
+    expect_text(sql("SELECT d, note FROM t"), "2024-02-03|03/02/2024\n2024-02-03|");
 }
 
 Test(table_output, an_upsert_keeps_the_last_row_of_a_key_and_the_other_columns) {
