@@ -3,7 +3,7 @@
 #include "core/net/cluster_secret.h"
 #include "core/node/node.h"
 #include "debugger/dap/dap.h"
-#include "debugger/repl/debug.h"
+#include "debugger/repl/debug/debug.h"
 #include "debugger/repl/repl.h"
 #include "debugger/web/web.h"
 

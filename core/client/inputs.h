@@ -1,7 +1,7 @@
 /* Makes a run's plan from what its job says and the paths that the user gave. */
 #pragma once
 
-#include "core/client/proposal.h"
+#include "core/client/versions/proposal.h"
 
 struct inputs_request {
     const struct run *run;

@@ -1,7 +1,7 @@
 #include "core/client/secrets.h"
 
 #include "core/client/ask.h"
-#include "core/client/checkout.h"
+#include "core/client/versions/checkout.h"
 #include "storage/fs/access.h"
 
 bool secrets_check_recipient(struct session *session, const struct secret_list *secrets) {

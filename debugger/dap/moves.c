@@ -4,7 +4,7 @@
 #include "core/base/text.h"
 #include "core/client/ask.h"
 #include "core/client/interrupt.h"
-#include "core/client/proposal.h"
+#include "core/client/versions/proposal.h"
 #include "debugger/dap/adapter.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Matches a version's files with the editor's. */
 #include "core/base/file.h"
 #include "core/client/ask.h"
-#include "core/client/revision.h"
+#include "core/client/versions/revision.h"
 #include "debugger/dap/adapter.h"
 
 static const struct source_file *working_file(const struct adapter *adapter, const char *name) {

@@ -1,7 +1,7 @@
 /* What the Lua files of this folder need from C. lua/meta/native.lua describes each function. */
 #pragma once
 
-#include "debugger/replay/remote.h"
+#include "debugger/remote.h"
 #include "lua/stack.h"
 #include "lua/values.h"
 

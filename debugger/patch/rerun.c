@@ -7,7 +7,7 @@
 #include "core/task/workbench.h"
 #include "debugger/patch/memo.h"
 #include "debugger/patch/transcript.h"
-#include "debugger/replay/remote.h"
+#include "debugger/remote.h"
 
 #include <sys/time.h>
 

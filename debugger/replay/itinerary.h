@@ -1,8 +1,8 @@
 /* The records of a scope, in the order in which a replay runs them. */
 #pragma once
 
+#include "debugger/remote.h"
 #include "debugger/replay/plan.h"
-#include "debugger/replay/remote.h"
 
 /* One of the event's incidents. */
 struct mark {

@@ -1,6 +1,6 @@
 /* Moving a replay on, with the player that it has or with a new one. */
+#include "debugger/replay/fidelity.h"
 #include "debugger/replay/private.h"
-#include "debugger/replay/verdict.h"
 
 static const enum gait GAITS[] = {
     [MOVE_STEP] = GAIT_STEP,         [MOVE_NEXT] = GAIT_NEXT,

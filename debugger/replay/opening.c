@@ -1,6 +1,6 @@
 /* Rebuilding the first halt in scope. Most jobs need only its record, so that is tried first. */
+#include "debugger/replay/fidelity.h"
 #include "debugger/replay/private.h"
-#include "debugger/replay/verdict.h"
 
 static const char *find_bar_to_replay(const struct mark *mark) {
     const struct halt *halt = &mark->incident.halt;

@@ -2,8 +2,8 @@
 #include "core/base/file.h"
 #include "core/base/json.h"
 #include "core/client/ask.h"
-#include "core/client/proposal.h"
-#include "core/client/vet.h"
+#include "core/client/versions/proposal.h"
+#include "core/client/versions/vet.h"
 #include "debugger/web/verbs.h"
 
 #include <unistd.h>

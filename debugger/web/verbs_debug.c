@@ -5,7 +5,7 @@
 #include "core/client/breakpoint.h"
 #include "core/client/console.h"
 #include "core/client/interrupt.h"
-#include "core/client/proposal.h"
+#include "core/client/versions/proposal.h"
 #include "debugger/web/verbs.h"
 
 #include <sys/param.h>

@@ -1,6 +1,6 @@
 /* Whole commands against a master whose replies are written down beforehand. */
 #include "core/client/dispatch.h"
-#include "core/client/output.h"
+#include "core/client/follow/output.h"
 #include "tests/support/scratch.h"
 
 #include <criterion/criterion.h>

@@ -1,4 +1,4 @@
-#include "core/client/changes.h"
+#include "core/client/versions/changes.h"
 #include "core/client/view/event.h"
 #include "core/client/view/gauge.h"
 #include "core/client/view/outcome.h"

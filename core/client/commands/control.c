@@ -1,7 +1,7 @@
 /* The commands that start and stop work on a run. */
 #include "core/client/ask.h"
 #include "core/client/commands/commands.h"
-#include "core/client/follow.h"
+#include "core/client/follow/follow.h"
 #include "core/client/overview.h"
 #include "core/client/secrets.h"
 #include "core/client/view/outcome.h"

@@ -4,8 +4,8 @@
 #include "core/client/commands/commands.h"
 #include "core/client/console.h"
 #include "core/client/inquire.h"
-#include "core/client/redefine.h"
 #include "core/client/secrets.h"
+#include "core/client/versions/redefine.h"
 #include "core/client/view/answers.h"
 
 static bool read_code(struct session *session, const char *operand, struct slice *code) {

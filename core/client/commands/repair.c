@@ -2,10 +2,10 @@
 #include "core/client/ask.h"
 #include "core/client/commands/commands.h"
 #include "core/client/console.h"
-#include "core/client/follow.h"
+#include "core/client/follow/follow.h"
 #include "core/client/overview.h"
 #include "core/client/secrets.h"
-#include "core/client/ship.h"
+#include "core/client/versions/ship.h"
 
 #include "core/client/inputs.h"
 #include <inttypes.h>

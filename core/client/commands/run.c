@@ -2,11 +2,11 @@
 #include "core/base/memory.h"
 #include "core/client/ask.h"
 #include "core/client/breakpoint.h"
-#include "core/client/cluster.h"
 #include "core/client/commands/commands.h"
-#include "core/client/follow.h"
-#include "core/client/places.h"
-#include "core/client/start.h"
+#include "core/client/follow/follow.h"
+#include "core/client/start/cluster.h"
+#include "core/client/start/partitions_in.h"
+#include "core/client/start/start.h"
 #include "storage/plan.h"
 
 #include <limits.h>

@@ -3,12 +3,12 @@
 
 #include "core/base/json.h"
 #include "core/client/ask.h"
-#include "core/client/changes.h"
 #include "core/client/commands/commands.h"
 #include "core/client/console.h"
-#include "core/client/edits.h"
 #include "core/client/interrupt.h"
-#include "core/client/proposal.h"
+#include "core/client/versions/changes.h"
+#include "core/client/versions/edits.h"
+#include "core/client/versions/proposal.h"
 
 #include <inttypes.h>
 
