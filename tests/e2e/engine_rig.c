@@ -79,14 +79,6 @@ size_t count_lines(const char *text) {
     return count;
 }
 
-void expect_same(const char *actual, const char *expected) {
-    size_t at = 0;
-    while (actual[at] && actual[at] == expected[at]) at++;
-    size_t from = at > 100 ? at - 100 : 0;
-    cr_assert(actual[at] == expected[at], "from byte %zu, expected <%.200s>, got <%.200s>", from,
-              expected + from, actual + from);
-}
-
 void expect_idle(void) {
     cr_assert(darn_is_idle(), "a process outlived its command");
 }

@@ -29,7 +29,5 @@ long count_logged(const char *pattern);
 
 size_t count_in(const char *text, const char *words);
 size_t count_lines(const char *text);
-/* For long texts: shows only the surroundings of the first difference. */
-void expect_same(const char *actual, const char *expected);
 /* Checks that no process is left, without waiting for any. */
 void expect_idle(void);

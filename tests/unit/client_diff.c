@@ -1,5 +1,6 @@
 #include "debugger/diff.h"
 
+#include "core/base/memory.h"
 #include "tests/support/random.h"
 
 #include <criterion/criterion.h>
@@ -102,7 +103,7 @@ Test(diff, is_correct_and_shortest_for_short_texts) {
 Test(diff, stays_correct_when_the_search_has_to_start_again) {
     static const size_t LINES[][2] = {{3000, 3000}, {5000, 10}, {10, 5000}, {0, 3000}};
     struct random random = {1};
-    for (size_t index = 0; index < sizeof LINES / sizeof *LINES; index++) {
+    for (size_t index = 0; index < COUNT_OF(LINES); index++) {
         struct buffer before = make_text(&random, LINES[index][0], 26);
         struct buffer after = make_text(&random, LINES[index][1], 26);
         cr_assert_gt(check_diff(&before, &after), 2048);

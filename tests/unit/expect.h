@@ -14,6 +14,15 @@ static inline void expect_text(const char *actual, const char *expected) {
     cr_assert(strcmp(actual, expected) == 0, "expected <%s>, got <%s>", expected, actual);
 }
 
+/* For long texts: shows only the surroundings of the first difference. */
+static inline void expect_same(const char *actual, const char *expected) {
+    size_t at = 0;
+    while (actual[at] && actual[at] == expected[at]) at++;
+    size_t from = at > 100 ? at - 100 : 0;
+    cr_assert(actual[at] == expected[at], "from byte %zu, expected <%.200s>, got <%.200s>", from,
+              expected + from, actual + from);
+}
+
 static inline void expect_in(const char *text, const char *words) {
     cr_assert(text && strstr(text, words), "expected <%s> in <%s>", words, text ? text : "no text");
 }

@@ -1,3 +1,4 @@
+#include "core/base/memory.h"
 #include "tests/unit/journal_rig.h"
 
 #include <stdio.h>
@@ -130,7 +131,7 @@ Test(journal_replay, what_the_journal_lacks_halts_whatever_is_caught) {
     scratch_write("long", arena_format(&rig.arena, "%9000d", 1));
     use_map("io.open('long'):read(1)");
     record("");
-    for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++) {
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         use_map(arena_format(&rig.arena,
                              "if line == 'a' then\npcall(function() %s end)\nend show(line)",
                              CASES[i][0]));

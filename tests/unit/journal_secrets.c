@@ -1,3 +1,4 @@
+#include "core/base/memory.h"
 #include "tests/unit/journal_rig.h"
 
 JOURNAL_SUITE(journal_secrets);
@@ -26,7 +27,7 @@ Test(journal_secrets, questions_and_answers_are_masked_and_still_match) {
 Test(journal_secrets, a_secret_across_the_blocks_of_a_file) {
     static const int SIZES[] = {8, 40, 9000};
     use_map("local text = slurp('conf') show(#text:match('^ *'), text:match('%S.*'):sub(-20))");
-    for (size_t i = 0; i < sizeof SIZES / sizeof *SIZES; i++) {
+    for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
         const char *secret = arena_format(&rig.arena, "Qq%0*dZz", SIZES[i] - 4, 0);
         journal_rig.secrets.count = 0;
         add_secret("KEY", secret);

@@ -25,28 +25,19 @@ static void lay_out_files(void) {
     buffer_free(&text);
 }
 
-/* The outputs are long, so this shows them from just before they part. */
-static void expect_same_output(const char *actual, const char *expected) {
-    size_t same = 0;
-    while (actual[same] && actual[same] == expected[same]) same++;
-    size_t start = same > 60 ? same - 60 : 0;
-    cr_assert_eq(actual[same], expected[same], "expected <%.200s>, got <%.200s>", expected + start,
-                 actual + start);
-}
-
 static void expect_alike(const char *statements, const char *lines) {
     use_map(statements);
     lay_out_files();
     const char *stock = run_unjournalled(lines);
     cr_assert(*stock && rig.halts.count == 0, "%s", rig_message(0));
     lay_out_files();
-    expect_same_output(record(lines), stock);
+    expect_same(record(lines), stock);
     clear_files();
     start_replay();
     journal_allow_c_modules(journal_rig.journal);
     const char *replayed = rig_map(lines);
     cr_assert_eq(rig.halts.count, 0, "%s", rig_message(0));
-    expect_same_output(replayed, stock);
+    expect_same(replayed, stock);
     cr_assert_not(scratch_exists("d"));
 }
 

@@ -54,6 +54,6 @@ Test(query_discretion, no_route_takes_a_record_out) {
     struct error err;
     for (size_t i = 0; i < COUNT_OF(PROGRAMS); i++) {
         cr_assert_not(allows(PROGRAMS[i], &err), "%s", PROGRAMS[i]);
-        expect_failure(false, &err, "the node releases only aggregates");
+        expect_in(err.message, "the node releases only aggregates");
     }
 }

@@ -1,6 +1,7 @@
 /* The engine against naive ways to the same answers, on random programs and records. */
 #include "core/base/memory.h"
 #include "debugger/query/engine/interval_index.h"
+#include "tests/support/seeds.h"
 #include "tests/unit/expect.h"
 #include "tests/unit/query_naive.h"
 
@@ -226,14 +227,14 @@ static size_t check_program(uint64_t seed) {
     return derived;
 }
 
-/* QUERY_PROGRAMS asks for a longer search. */
 Test(query_random, programs_agree_with_a_naive_evaluator_on_one_node_and_on_three) {
-    const char *asked = getenv("QUERY_PROGRAMS");
-    uint64_t count = asked ? strtoull(asked, NULL, 10) : PROGRAM_COUNT, derived = 0, sent_bytes = 0;
-    for (uint64_t seed = 1; seed <= count; seed++) {
+    uint64_t count = 0, derived = 0, sent_bytes = 0;
+    EACH_SEED (seed, PROGRAM_COUNT) {
+        count++;
         derived += check_program(seed);
         sent_bytes += engines.sent_bytes;
     }
+    if (count < PROGRAM_COUNT) return;
     cr_assert_gt(derived, 20 * count, "the programs derive too little to prove much");
     cr_assert_gt(sent_bytes, 50 * count, "the programs send too little to prove much");
 }
