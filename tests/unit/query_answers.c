@@ -1,6 +1,7 @@
 /* Answers that other systems computed, on engines in one process. */
 #include "core/base/memory.h"
 #include "storage/csv/cells.h"
+#include "tests/support/page.h"
 #include "tests/support/scratch.h"
 #include "tests/unit/expect.h"
 #include "tests/unit/query_engines.h"
@@ -23,12 +24,9 @@ TestSuite(query_answers, .fini = tear_down);
 /* The manual's examples, against SWI-Prolog */
 
 static const char *example_with(const char *words) {
-    const char *manual = scratch_read(SOURCE_PATH("docs/reference/%s", "query-language.md"));
-    for (const char *start = manual; (start = strstr(start, "```ndlog\n"));) {
-        start += strlen("```ndlog\n");
-        struct slice block = {start, (size_t)(strstr(start, "```") - start)};
-        if (memmem(block.data, block.size, words, strlen(words)))
-            return arena_copy(&arena, block).data;
+    struct page page = page_read(&arena, "docs/reference/query-language.md");
+    LIST_EACH (block, &page.blocks) {
+        if (strcmp(block->kind, "ndlog") == 0 && strstr(block->text, words)) return block->text;
     }
     cr_assert_fail("no example has <%s>", words);
     return "";
@@ -76,26 +74,22 @@ static void expect_rows(const char *output, const char *path) {
 Test(query_answers, the_manuals_examples_agree_with_prolog_on_three_nodes_and_after_one_is_lost) {
     static const struct example {
         const char *output, *file;
-        bool continues_runs;
         const char *arguments[3];
     } examples[] = {
-        {"taskFound", "taskFound", false, {"C"}},
-        {"path", "path-A", false, {"A"}},
-        {"path", "path-C", false, {"C"}},
-        {"runCpu", "runCpu", true, {0}},
-        {"nodeTime", "nodeTime", true, {0}},
-        {"nodeCpu", "nodeCpu", true, {0}},
-        {"allTime", "allTime", true, {0}},
-        {"unfinished", "unfinished", true, {0}},
-        {"moved", "moved", true, {"A", "B", "0.25"}},
-        {"slowDisk", "slowDisk", false, {0}},
+        {"taskFound", "taskFound", {"C"}},
+        {"path", "path-A", {"A"}},
+        {"path", "path-C", {"C"}},
+        {"runCpu", "runCpu", {0}},
+        {"nodeTime", "nodeTime", {0}},
+        {"nodeCpu", "nodeCpu", {0}},
+        {"allTime", "allTime", {0}},
+        {"unfinished", "unfinished", {0}},
+        {"moved", "moved", {"A", "B", "0.25"}},
+        {"slowDisk", "slowDisk", {0}},
     };
     for (const struct example *example = examples; example < examples + COUNT_OF(examples);
          example++) {
-        engines_open(arena_format(&arena, "%s%s",
-                                  example->continues_runs ? example_with("\nran(") : "",
-                                  example_with(arena_format(&arena, "%s(@", example->output))),
-                     3);
+        engines_open(example_with(arena_format(&arena, "%s(@", example->output)), 3);
         for (size_t i = 0; i < COUNT_OF(example->arguments) && example->arguments[i]; i++)
             LIST_PUSH_IN(&arena, &engines.arguments, example->arguments[i]);
         engines.round.now_ms = 1700000120000;

@@ -17,7 +17,9 @@
 static bool read_address(const struct arguments *arguments, enum option option,
                          struct address *address, struct error *err) {
     const char *text = arguments_text(arguments, option), *name = OPTION_FORMS[option].name;
-    if (!text) return error_set(err, "darn %s needs %s HOST:PORT", arguments->command->name, name);
+    if (!text && option == OPTION_MASTER) text = getenv("DARN_MASTER");
+    if (!text || !*text)
+        return error_set(err, "darn %s needs %s HOST:PORT", arguments->command->name, name);
     return address_parse(text, address, err) &&
            (!strchr(text, '/') ||
             error_set(err, "%s takes HOST:PORT, with nothing after it", name));

@@ -98,8 +98,9 @@ static bool open_doors(struct gateway *gateway, const struct address *address, s
 
 static void begin(struct gateway *gateway, const struct number_list *runs) {
     struct endpoint endpoint = address_endpoint(gate_address(gateway->gate));
-    log_note("listening on %s, with runs in %s", endpoint.text, gateway->home);
+    /* Whoever waits for the log's line can then read the address. */
     dprintf(STDOUT_FILENO, "%s\n", endpoint.text);
+    log_note("listening on %s, with runs in %s", endpoint.text, gateway->home);
     LIST_EACH (id, runs) runs_recall(gateway, arena_format(&gateway->scratch, "%" PRIu64, *id));
     uv_timer_init(&gateway->service.loop, &gateway->ticker);
     gateway->ticker.data = gateway;
