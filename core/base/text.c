@@ -33,9 +33,17 @@ size_t text_character_bytes(struct slice bytes) {
     return code < LOWEST_OF_LENGTH[length] || code > 0x10ffff || is_surrogate ? 0 : length;
 }
 
-static bool is_control(const char *character) {
-    uint8_t first = (uint8_t)character[0];
-    return first < ' ' || first == 0x7f || (first == 0xc2 && (uint8_t)character[1] < 0xa0);
+/* U+202A to U+202E and U+2066 to U+2069, which make the rest of a line show in another order. */
+static bool sets_direction(const uint8_t *character) {
+    if (character[0] != 0xe2) return false;
+    unsigned code = 0x2000 | (character[1] & 0x3f) << 6 | (character[2] & 0x3f);
+    return (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+}
+
+/* `character` is whole. */
+static bool is_control(const uint8_t *character) {
+    return character[0] < ' ' || character[0] == 0x7f ||
+           (character[0] == 0xc2 && character[1] < 0xa0) || sets_direction(character);
 }
 
 /* Appends the first character of `bytes`, and returns the rest. */
@@ -43,7 +51,7 @@ static struct slice append_character(struct buffer *out, struct slice bytes, boo
     uint8_t first = (uint8_t)bytes.data[0];
     size_t length = text_character_bytes(bytes);
     bool is_layout = first == '\t' || first == '\n';
-    if (length > 0 && (!is_control(bytes.data) || (keep_layout && is_layout))) {
+    if (length > 0 && (!is_control((const uint8_t *)bytes.data) || (keep_layout && is_layout))) {
         buffer_append(out, bytes.data, length);
         return slice_after(bytes, length);
     }

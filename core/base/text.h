@@ -13,8 +13,9 @@ void text_append_float(struct buffer *out, double number);
 /* A TSV field: tab, newline, carriage return and backslash become \t, \n, \r and \\. */
 void text_append_field(struct buffer *out, struct slice bytes);
 
-/* Bytes made harmless to a terminal: control characters (C1 too) and invalid UTF-8 become \t, \n,
- * \r or \xNN. With `keep_layout`, tabs and newlines pass unchanged. */
+/* Bytes made harmless to a terminal: control characters (C1 and those that set the direction of
+ * text too) and invalid UTF-8 become \t, \n, \r or \xNN. With `keep_layout`, tabs and newlines pass
+ * unchanged. */
 void text_append_printable(struct buffer *out, struct slice bytes, bool keep_layout);
 /* The same on one line, cut to about `limit` bytes on a character boundary and ended with "...". */
 void text_append_excerpt(struct buffer *out, struct slice bytes, size_t limit);

@@ -124,6 +124,13 @@ Test(text, printable_text_cannot_control_a_terminal) {
     expect_buffer(&out, "a\tb\\r\n");
 }
 
+Test(text, printable_text_cannot_reorder_a_line) {
+    // NOLINTNEXTLINE(misc-misleading-bidirectional): it is the point.
+    text_append_printable(&out, BYTES("\u202a\u202egpj.exe\u2066\u2069 \u202f\u2070\u05d0"), true);
+    expect_buffer(&out, "\\xe2\\x80\\xaa\\xe2\\x80\\xaegpj.exe\\xe2\\x81\\xa6\\xe2\\x81\\xa9 "
+                        "\u202f\u2070\u05d0");
+}
+
 Test(text, an_excerpt_is_cut_between_characters) {
     text_append_excerpt(&out, BYTES("ééé"), 3);
     expect_buffer(&out, "éé...");
