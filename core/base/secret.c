@@ -84,31 +84,43 @@ const char *secret_mask_of(const char *name, struct arena *arena) {
     return arena_format(arena, "<secret %s>", name);
 }
 
-/* The secret that comes first in `text`, and of those that start together the longest. */
-static const struct secret *first_in(const struct secret_list *secrets, struct slice text,
-                                     struct slice *place) {
-    const struct secret *first = NULL;
-    LIST_EACH (secret, secrets) {
-        size_t latest = first ? (size_t)(place->data - text.data) : text.size;
-        struct slice found = spelling_find(text, latest, secret->value);
-        if (!found.data || (first && found.data == place->data && found.size <= place->size))
-            continue;
-        first = secret;
-        *place = found;
+/* Where a secret next occurs. Each is looked for again only once masking has passed that place, or
+ * every mask would cost a search to the end of the text for those that are absent. */
+struct sighting {
+    const struct secret *secret;
+    struct slice place; /* Its `data` is NULL if there is none. */
+};
+DEFINE_LIST(sighting_list, struct sighting);
+
+/* The one that comes first in `rest`, and of those that start together the longest. */
+static const struct sighting *first_in(struct sighting_list *sightings, struct slice rest) {
+    const struct sighting *first = NULL;
+    LIST_EACH (next, sightings) {
+        if (next->place.data && next->place.data < rest.data)
+            next->place = spelling_find(rest, next->secret->value);
+        if (!next->place.data) continue;
+        if (!first || next->place.data < first->place.data ||
+            (next->place.data == first->place.data && next->place.size > first->place.size))
+            first = next;
     }
     return first;
 }
 
 struct slice secrets_mask(const struct secret_list *secrets, struct slice text,
                           struct arena *arena) {
-    struct buffer masked = {0};
-    struct slice place;
-    for (const struct secret *secret; (secret = first_in(secrets, text, &place));) {
-        size_t offset = (size_t)(place.data - text.data);
-        buffer_append(&masked, text.data, offset);
-        buffer_format(&masked, "<secret %s>", secret->name);
-        text = slice_after(text, offset + place.size);
+    struct sighting_list sightings = {0};
+    LIST_EACH (secret, secrets) {
+        struct slice place = spelling_find(text, secret->value);
+        if (place.data) LIST_PUSH(&sightings, (struct sighting){secret, place});
     }
+    struct buffer masked = {0};
+    for (const struct sighting *first; (first = first_in(&sightings, text));) {
+        size_t offset = (size_t)(first->place.data - text.data);
+        buffer_append(&masked, text.data, offset);
+        buffer_format(&masked, "<secret %s>", first->secret->name);
+        text = slice_after(text, offset + first->place.size);
+    }
+    LIST_FREE(&sightings);
     if (masked.size == 0) return text;
     buffer_append_slice(&masked, text);
     text = arena_copy(arena, buffer_slice(&masked));

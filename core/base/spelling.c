@@ -48,13 +48,12 @@ static bool is_plain(struct slice text) {
     return true;
 }
 
-struct slice spelling_find(struct slice text, size_t latest, struct slice wanted) {
+struct slice spelling_find(struct slice text, struct slice wanted) {
     if (text.size < wanted.size) return (struct slice){0};
     if (is_plain(wanted)) {
-        text = slice_at_most(text, latest + wanted.size);
         return (struct slice){memmem(text.data, text.size, wanted.data, wanted.size), wanted.size};
     }
-    for (size_t at = 0; at <= latest && at < text.size; at++) {
+    for (size_t at = 0; at < text.size; at++) {
         char byte = text.data[at];
         if (byte != *wanted.data && byte != '%' && byte != '\\' && byte != '+') continue;
         struct slice rest = slice_after(text, at);

@@ -43,6 +43,6 @@ void tokens_notice(struct journal *journal, struct slice response, struct slice 
     if (!journal->tokens.secrets || response.size > LOGIN_LIMIT_BYTES) return;
     for (struct slice spelt; credential_take_token(&response, is_write, &spelt);) {
         struct slice token = unescape(spelt, &journal->arena);
-        if (token.size > 0 && !spelling_find(sent, sent.size, token).data) add(journal, token);
+        if (token.size > 0 && !spelling_find(sent, token).data) add(journal, token);
     }
 }

@@ -19,3 +19,23 @@ Test(spelling, a_secret_is_masked_however_it_is_escaped) {
     }
     arena_free(&arena);
 }
+
+Test(spelling, secrets_that_overlap_or_abound_are_all_masked) {
+    enum { REPEATS = 100000 };
+    struct secret secrets[] = {{"ABSENT", slice_of_text("no/where")},
+                               {"SHORT", slice_of_text("abc")},
+                               {"LATE", slice_of_text("def")},
+                               {"LONG", slice_of_text("abcd")}};
+    struct secret_list list = {secrets, COUNT_OF(secrets), 0};
+    struct arena arena = {0};
+    struct buffer text = {0}, expected = {0};
+    for (int i = 0; i < REPEATS; i++) {
+        buffer_append_text(&text, "abcdef def abc ");
+        buffer_append_text(&expected, "<secret LONG>ef <secret LATE> <secret SHORT> ");
+    }
+    cr_assert(
+        slice_equal(secrets_mask(&list, buffer_slice(&text), &arena), buffer_slice(&expected)));
+    buffer_free(&text);
+    buffer_free(&expected);
+    arena_free(&arena);
+}
