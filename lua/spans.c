@@ -1,6 +1,6 @@
 #include "lua/spans.h"
 
-#include "core/base/stopwatch.h"
+#include "core/base/clock.h"
 #include "lua/state.h"
 
 #define OTHER_NAMES "(other)"

@@ -19,8 +19,7 @@ static inline int chunk_names_compare(struct chunk_name one, struct chunk_name o
 }
 
 static inline bool chunk_names_equal(struct chunk_name one, struct chunk_name other) {
-    return one.output == other.output && one.run == other.run && one.partition == other.partition &&
-           one.index == other.index;
+    return chunk_names_compare(one, other) == 0;
 }
 
 /* One output that a task reads. */

@@ -5,35 +5,33 @@
 #include <stdio.h>
 #include <string.h>
 
-static void append_cause(struct error *err, const char *cause) {
-    size_t used = strlen(err->message);
-    snprintf(err->message + used, sizeof err->message - used, ": %.*s",
-             (int)(sizeof err->message - used), cause);
-}
-
-void error_format(struct error *err, const char *format, ...) {
-    struct error fresh; /* The arguments may point into `err`. */
-    va_list arguments;
-    va_start(arguments, format);
+/* `cause` may be NULL. It and the arguments may point into `err`. */
+__attribute__((format(printf, 3, 0))) static void
+set_message(struct error *err, const char *cause, const char *format, va_list arguments) {
+    struct error fresh;
     vsnprintf(fresh.message, sizeof fresh.message, format, arguments);
-    va_end(arguments);
+    size_t used = strlen(fresh.message), room = sizeof fresh.message - used;
+    if (cause) snprintf(fresh.message + used, room, ": %.*s", (int)room, cause);
     *err = fresh;
 }
 
-void error_format_errno(struct error *err, const char *format, ...) {
-    const char *cause = strerror(errno);
+void error_format(struct error *err, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(err->message, sizeof err->message, format, arguments);
+    set_message(err, NULL, format, arguments);
     va_end(arguments);
-    append_cause(err, cause);
+}
+
+void error_format_errno(struct error *err, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    set_message(err, strerror(errno), format, arguments);
+    va_end(arguments);
 }
 
 void error_format_prefix(struct error *err, const char *format, ...) {
-    struct error cause = *err;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(err->message, sizeof err->message, format, arguments);
+    set_message(err, err->message, format, arguments);
     va_end(arguments);
-    append_cause(err, cause.message);
 }

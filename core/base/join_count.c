@@ -1,6 +1,7 @@
 #include "core/base/join_count.h"
 
 #include "core/base/key.h"
+#include "core/base/text.h"
 
 enum { TOKEN_LIMIT = 8 };
 
@@ -34,16 +35,12 @@ void join_count_name(struct buffer *name, const char *what, const char *input, s
     buffer_append_text(name, " keys)");
 }
 
-static const char *after(const char *text, const char *start) {
-    return text && strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
-}
-
 const char *join_count_type(const char *name, const char *input) {
-    return after(after(after(name, JOIN_COUNT_ALL " "), input), " (");
+    return text_after(text_after(text_after(name, JOIN_COUNT_ALL " "), input), " (");
 }
 
 bool join_count_types_clash(const char *left, const char *right) {
     for (; *left && *left == *right; right++) left++;
-    return (after(left, "number") && after(right, "string")) ||
-           (after(left, "string") && after(right, "number"));
+    return (text_after(left, "number") && text_after(right, "string")) ||
+           (text_after(left, "string") && text_after(right, "number"));
 }

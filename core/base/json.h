@@ -8,8 +8,7 @@
 enum json_bytes { JSON_REPLACE_INVALID, JSON_KEEP_INVALID };
 
 void json_append_string(struct buffer *out, struct slice bytes, enum json_bytes invalid);
-/* On one line. Keys that are not strings are quoted. With `sort_keys`, equal maps give equal text.
- */
+/* On one line, with every key in quotes. With `sort_keys`, equal maps give equal text. */
 void json_append(struct buffer *out, const msgpack_object *value, enum json_bytes invalid,
                  bool sort_keys);
 /* A struct as an object with its fields in order. */

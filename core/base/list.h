@@ -45,6 +45,10 @@ list_make_room(struct arena *arena, void *items, size_t count, size_t *capacity,
     for (__typeof__(*(list)->items) *(item) = (list)->items; \
          (item) && (item) != (list)->items + (list)->count; (item)++)
 
+/* For qsort() and its kin, on items that are or begin with a uint64_t. */
+int numbers_compare(const void *left, const void *right);
+void number_list_sort(struct number_list *list);
+
 static inline bool number_list_has(const struct number_list *list, uint64_t wanted) {
     LIST_EACH (number, list) {
         if (*number == wanted) return true;

@@ -1,6 +1,5 @@
 #include "core/base/memory.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,11 +30,16 @@ char *memory_copy_text(const char *text) {
     return copy;
 }
 
+char *memory_format_list(const char *format, va_list arguments) {
+    char *text;
+    if (vasprintf(&text, format, arguments) < 0) memory_exhausted(strlen(format));
+    return text;
+}
+
 char *memory_format(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *text;
-    if (vasprintf(&text, format, arguments) < 0) memory_exhausted(strlen(format));
+    char *text = memory_format_list(format, arguments);
     va_end(arguments);
     return text;
 }

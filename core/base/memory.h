@@ -2,6 +2,7 @@
  * its work is stored or can run again, so recovery is the same as after any other crash. */
 #pragma once
 
+#include <stdarg.h>
 #include <stddef.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
@@ -14,6 +15,8 @@ __attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t item_b
 __attribute__((returns_nonnull)) void *memory_resize(void *block, size_t count, size_t item_bytes);
 __attribute__((returns_nonnull)) char *memory_copy_text(const char *text);
 __attribute__((returns_nonnull, format(printf, 1, 2))) char *memory_format(const char *format, ...);
+__attribute__((returns_nonnull, format(printf, 1, 0))) char *memory_format_list(const char *format,
+                                                                                va_list arguments);
 
 /* Zeroed pages straight from the system, for large tables whose release must lower the process's
  * footprint at once. */

@@ -41,7 +41,6 @@ struct branch {
     uint32_t entry_count;
 };
 DEFINE_LIST(branch_list, struct branch);
-extern const struct schema branch_schema;
 
 struct sight {
     bool is_stopped;  /* False if the code ran on, and has not stopped again. */

@@ -11,8 +11,8 @@ enum { WORKER_LIMIT = 1024, LEAST_MEMORY_BYTES = 16 << 20 };
 
 enum log_level {
     LOG_INFO,
-    LOG_QUIET /* Drops what jobs print. */,
-    LOG_DEBUG /* Adds each task. */
+    LOG_QUIET, /* Drops what jobs print. */
+    LOG_DEBUG, /* Adds each task. */
 };
 
 /* An environment variable for job code. */

@@ -8,7 +8,6 @@ struct span {
     uint64_t duration_ns;
 };
 DEFINE_LIST(span_list, struct span);
-extern const struct schema span_schema;
 
 /* All of an attempt's spans of one name. */
 struct span_total {

@@ -1,4 +1,4 @@
-/* Numbers and users' bytes as text. Each function appends to `out`. */
+/* Numbers and users' bytes as text, and the pieces of messages. */
 #pragma once
 
 #include "core/base/buffer.h"
@@ -22,6 +22,11 @@ void text_append_excerpt(struct buffer *out, struct slice bytes, size_t limit);
 
 /* The length of the UTF-8 character that `bytes` start with, or 0 if they start with none. */
 size_t text_character_bytes(struct slice bytes);
+
+/* What follows `prefix` in `text`. NULL if `text` is NULL or starts otherwise. */
+static inline const char *text_after(const char *text, const char *prefix) {
+    return text && strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
 
 /* Short text returned by value, for use as a printf argument: text_count(n).text. */
 struct short_text {

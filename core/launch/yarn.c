@@ -3,6 +3,7 @@
 #include "core/base/embedded.h"
 #include "core/base/file.h"
 #include "core/base/memory.h"
+#include "core/base/text.h"
 #include "core/launch/manager.h"
 
 #include <inttypes.h>
@@ -68,17 +69,13 @@ static struct lease read_lease(const char *text, struct arena *arena) {
     return lease;
 }
 
-static const char *after(const char *line, const char *word) {
-    return strncmp(line, word, strlen(word)) == 0 ? line + strlen(word) : NULL;
-}
-
 static bool order(struct manager *manager, const char *text, struct arena *arena,
                   struct lease_list *leases, struct error *err) {
     if (!manager->helper.pid && !start_broker(manager, arena, err)) return false;
     tool_tell(&manager->helper, text);
     *leases = (struct lease_list){0};
     for (const char *line; tool_hear(&manager->helper, arena, &line, err);) {
-        const char *lease = after(line, "lease "), *failure = after(line, "failed ");
+        const char *lease = text_after(line, "lease "), *failure = text_after(line, "failed ");
         if (lease) LIST_PUSH_IN(arena, leases, read_lease(lease, arena));
         if (failure) return error_set(err, "%s", with_line_ends(failure, arena));
         if (strcmp(line, "done") == 0) return true;

@@ -44,14 +44,12 @@ struct upload_name {
     bool is_side_file;
     const char *key; /* Hexadecimal. Equal keys mean equal content. */
 };
-extern const struct schema upload_name_schema;
 
 struct offer {
     struct upload_name name;
     struct input_file file; /* As the client sees it. Without a path, no other can stand in. */
 };
 DEFINE_LIST(offer_list, struct offer);
-extern const struct schema offer_schema;
 
 struct offers {
     struct offer_list offers;
@@ -65,7 +63,6 @@ struct holding {
     const char *digest; /* provided that the client's has this digest, unless it is "". */
 };
 DEFINE_LIST(holding_list, struct holding);
-extern const struct schema holding_schema;
 
 struct holdings {
     struct holding_list holdings; /* One for each offer. */

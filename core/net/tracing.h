@@ -11,7 +11,6 @@ struct fetch {
     uint64_t latest_output; /* Of those that it read, the last to be begun. */
 };
 DEFINE_LIST(fetch_list, struct fetch);
-extern const struct schema fetch_schema;
 
 /* What an executor has measured of an attempt. It comes just before the report. */
 struct measures {
@@ -29,7 +28,6 @@ struct trace_batch {
     struct slice rows;
 };
 DEFINE_LIST(trace_batch_list, struct trace_batch);
-extern const struct schema trace_batch_schema;
 
 /* A part of a guest's store, on its way to the master or back. */
 struct traces {

@@ -37,7 +37,6 @@ struct tenure {
     uint32_t phase, split;
     uint64_t basis; /* The assignment's. */
 };
-extern const struct schema tenure_schema;
 
 struct join {
     uint32_t worker; /* 0 is the master's own. */

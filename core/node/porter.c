@@ -23,14 +23,9 @@ static bool carry(const struct carry_order *order, struct arena *arena,
     return outcome == CARRY_DONE;
 }
 
-static int compare_numbers(const void *left, const void *right) {
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
 static bool is_among(const struct number_list *sorted, uint64_t number) {
     return sorted->count > 0 &&
-           bsearch(&number, sorted->items, sorted->count, sizeof number, compare_numbers);
+           bsearch(&number, sorted->items, sorted->count, sizeof number, numbers_compare);
 }
 
 static bool sweep(struct sweep_order *order, struct arena *arena, struct porter_report *report,
@@ -39,7 +34,7 @@ static bool sweep(struct sweep_order *order, struct arena *arena, struct porter_
     struct number_list whole = {0}, *spared = &order->spared;
     access_use(&order->settings);
     if (!filesystem_list(order->folder, NULL, arena, &files, err)) return false;
-    if (spared->count > 0) qsort(spared->items, spared->count, sizeof(uint64_t), compare_numbers);
+    number_list_sort(spared);
     bool ok = true;
     LIST_EACH (file, &files) {
         bool is_head;

@@ -117,12 +117,6 @@ const char *editor_quote(struct editor *editor, struct slice text) {
     return quote;
 }
 
-static char *format_list(const char *format, va_list values) {
-    char *text;
-    if (vasprintf(&text, format, values) < 0) memory_exhausted(strlen(format));
-    return text;
-}
-
 static void send_message(struct editor *editor, const char *head, const char *body) {
     struct arena *arena = &editor->quotes;
     const char *json = arena_format(arena, "{\"seq\":%" PRIu64 ",%s,\"body\":{%s}}",
@@ -147,7 +141,7 @@ static void respond(struct editor *editor, struct request *request, const char *
 void editor_answer(struct editor *editor, struct request *request, const char *body, ...) {
     va_list values;
     va_start(values, body);
-    char *text = format_list(body, values);
+    char *text = memory_format_list(body, values);
     va_end(values);
     respond(editor, request, "\"success\":true", text);
     free(text);
@@ -162,7 +156,7 @@ void editor_refuse(struct editor *editor, struct request *request, const char *r
 void editor_tell(struct editor *editor, const char *event, const char *body, ...) {
     va_list values;
     va_start(values, body);
-    char *text = format_list(body, values);
+    char *text = memory_format_list(body, values);
     va_end(values);
     send_message(editor,
                  arena_format(&editor->quotes, "\"type\":\"event\",\"event\":\"%s\"", event), text);
@@ -183,7 +177,7 @@ void editor_print(struct editor *editor, const char *category, struct slice text
 void editor_say(struct editor *editor, const char *line, ...) {
     va_list values;
     va_start(values, line);
-    char *text = format_list(line, values);
+    char *text = memory_format_list(line, values);
     va_end(values);
     editor_print(editor, "console", slice_of_text(arena_format(&editor->quotes, "%s\n", text)));
     free(text);

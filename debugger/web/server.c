@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/embedded.h"
 #include "core/base/memory.h"
+#include "core/base/text.h"
 #include "debugger/web/libmicrohttpd.h"
 
 #include <arpa/inet.h>
@@ -136,17 +137,13 @@ static enum MHD_Result begin_call(struct server *server, struct exchange *exchan
 
 /* Requests */
 
-static const char *after(const char *prefix, const char *text) {
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
-
 static enum MHD_Result carry_out(struct server *server, struct exchange *exchange,
                                  const char *route) {
     const char *name;
-    if ((name = after("call/", route))) return begin_call(server, exchange, name);
-    if ((name = after("interrupt/", route))) {
+    if ((name = text_after(route, "call/"))) return begin_call(server, exchange, name);
+    if ((name = text_after(route, "interrupt/"))) {
         clerks_interrupt(server->clerks, name);
-    } else if ((name = after("leave/", route))) {
+    } else if ((name = text_after(route, "leave/"))) {
         clerks_dismiss_page(server->clerks, name);
     }
     return name ? reply_with_text(exchange->connection, MHD_HTTP_NO_CONTENT, "")

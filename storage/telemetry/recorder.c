@@ -1,7 +1,7 @@
 #include "storage/telemetry/recorder.h"
 
+#include "core/base/clock.h"
 #include "core/base/memory.h"
-#include "core/base/stopwatch.h"
 
 #include <stdio.h>
 #include <sys/param.h>

@@ -55,7 +55,7 @@ static bool print_cost(pid_t master, uint64_t wall_ms) {
     const char *peak = file_read(path, &status, &err) ? strstr(buffer_text(&status), PEAK) : NULL;
     bool ok = peak && clock_getcpuclockid(master, &clock) == 0;
     if (ok) {
-        printf("%.3f %.3f %ld\n", (double)wall_ms / 1000, (double)clock_read_ms(clock) / 1000,
+        printf("%.3f %.3f %ld\n", (double)wall_ms / 1000, (double)clock_read_ns(clock) / 1e9,
                strtol(peak + strlen(PEAK), NULL, 10));
     }
     buffer_free(&status);

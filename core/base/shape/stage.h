@@ -11,7 +11,6 @@ enum reducer { REDUCE_NONE, REDUCE_KEYS, REDUCE_PARTITION };
 struct function_digest {
     uint64_t code, text;
 };
-extern const struct schema function_digest_schema;
 
 struct stage_shape {
     bool lacks_map; /* It emits the results of the stage before as they are. */

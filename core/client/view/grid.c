@@ -5,7 +5,6 @@
 
 #include <assert.h>
 #include <stdarg.h>
-#include <stdio.h>
 
 enum { GAP = 2 };
 
@@ -23,15 +22,13 @@ static void add_cell(struct grid *grid, struct buffer *cell) {
 }
 
 void grid_add(struct grid *grid, const char *format, ...) {
-    char *text;
     va_list arguments;
     va_start(arguments, format);
-    int size = vasprintf(&text, format, arguments);
+    char *text = memory_format_list(format, arguments);
     va_end(arguments);
-    if (size < 0) memory_exhausted(strlen(format));
 
     struct buffer cell = {0};
-    text_append_printable(&cell, (struct slice){text, (size_t)size}, false);
+    text_append_printable(&cell, slice_of_text(text), false);
     free(text);
     add_cell(grid, &cell);
 }

@@ -1,12 +1,6 @@
 #include "core/node/master/private.h"
 #include "storage/run_folder.h"
 
-static int compare_numbers(const void *left, const void *right) {
-    uint64_t a = *(const uint64_t *)left;
-    uint64_t b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
 /* Whatever a stretch parked is accounted for elsewhere, so recomputing it leaves that out. */
 static bool is_left_out(const struct batch *batch, const struct attempt *attempt) {
     return attempt->recomputes ? batch->stretch == attempt->recomputes
@@ -24,9 +18,7 @@ static bool list_excluded(struct master *master, const struct attempt *attempt, 
         }
         while (parked_take(&stored.records, &record)) LIST_PUSH_IN(arena, excluded, record.ordinal);
     }
-    if (excluded->count > 1) {
-        qsort(excluded->items, excluded->count, sizeof *excluded->items, compare_numbers);
-    }
+    number_list_sort(excluded);
     return true;
 }
 

@@ -1,7 +1,7 @@
 #include "core/node/telemetry/monitor.h"
 
+#include "core/base/clock.h"
 #include "core/base/memory.h"
-#include "core/base/stopwatch.h"
 #include "storage/telemetry/counters.h"
 
 #include <sys/param.h>

@@ -1,7 +1,7 @@
 #include "core/node/worker/tracer.h"
 
+#include "core/base/clock.h"
 #include "core/base/memory.h"
-#include "core/base/stopwatch.h"
 #include "core/node/telemetry/inventory.h"
 #include "core/node/telemetry/monitor.h"
 #include "core/node/telemetry/trace.h"

@@ -1,5 +1,5 @@
+#include "core/base/clock.h"
 #include "core/base/memory.h"
-#include "core/base/stopwatch.h"
 #include "debugger/query/tables/private.h"
 
 enum { LOG_LINE = 1, LOG_TEXT = 4 };
