@@ -7,8 +7,7 @@
 struct gate_plan {
     /* Port 0 takes a free one. A HELLO that names a run or token must name the one here, if any. */
     struct address address;
-    /* Takes the wire: for link_welcome(), gate_refuse() or a new owner. `hello` lasts for the call.
-     */
+    /* Takes the wire: to welcome, refuse or hand over. `hello` lasts for the call. */
     void (*on_arrival)(void *owner, struct wire *wire, const struct hello *hello);
     /* A line for the log; after the first few, one a minute. May be NULL. */
     void (*on_refusal)(void *owner, const char *text);

@@ -13,9 +13,8 @@ struct link {
     struct wire *wire;
     uv_timer_t heart;
     const struct link_handlers *handlers;
-    void (*on_greeting)(void *owner);
     void *owner;
-    bool awaits_hello, has_connected, is_throttled, is_paused;
+    bool awaits_hello, is_outgoing, is_throttled, is_paused;
     uint32_t peer_pid;
     uint64_t silence_ms; /* As given to link_watch(). */
     uint64_t signs_of_life;
@@ -99,7 +98,6 @@ static bool take_greeting(struct link *link, const struct frame *frame, struct e
     link->awaits_hello = false;
     link->peer_pid = hello.pid;
     beat_for(link, link->silence_ms);
-    if (link->on_greeting) link->on_greeting(link->owner);
     return true;
 }
 
@@ -146,7 +144,7 @@ static void on_bytes(void *owner) {
         return;
     }
     ending.is_refusal = link->awaits_hello;
-    if (!link->has_connected) {
+    if (!link->is_outgoing) {
         fprintf(stderr, "darn: dropping a connection: %s\n", ending.reason.message);
     }
     end_link(link, &ending);
@@ -158,6 +156,11 @@ void link_send(struct link *link, enum message_kind kind, const void *message) {
     if (is_closed(link)) return;
     message_append(wire_outgoing(link->wire), kind, message);
     wire_flush(link->wire);
+}
+
+void link_send_last(struct link *link, enum message_kind kind, const void *message) {
+    link_send(link, kind, message);
+    link_finish(link);
 }
 
 void link_forward(struct link *link, const struct frame *frame) {
@@ -192,7 +195,7 @@ struct link *link_connect(uv_loop_t *loop, const char *address,
                           const struct link_handlers *handlers, void *owner) {
     struct link *link = create(loop, handlers, owner);
     link->wire = wire_connect(loop, address, &WIRE_HANDLERS, link);
-    link->awaits_hello = link->has_connected = true;
+    link->awaits_hello = link->is_outgoing = true;
     hello_append_for(wire_outgoing(link->wire), address);
     wire_flush(link->wire);
     if (!address_is_path(address)) beat_for(link, GREETING_PATIENCE_MS);
@@ -207,10 +210,6 @@ struct link *link_welcome(struct wire *wire, const struct hello *hello,
     wire_hand_over(wire, &WIRE_HANDLERS, link);
     greet(link);
     return link;
-}
-
-void link_await_greeting(struct link *link, void (*on_greeting)(void *owner)) {
-    link->on_greeting = on_greeting;
 }
 
 void link_hand_over(struct link *link, const struct link_handlers *handlers, void *owner) {

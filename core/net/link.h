@@ -26,8 +26,6 @@ struct link *link_connect(uv_loop_t *loop, const char *address,
 /* Takes a wire from a gate, and answers its HELLO. */
 struct link *link_welcome(struct wire *wire, const struct hello *hello,
                           const struct link_handlers *handlers, void *owner);
-/* Has the link tell its owner when the other side's HELLO has come. */
-void link_await_greeting(struct link *link, void (*on_greeting)(void *owner));
 
 /* Drops what is unsent. No handler is called afterwards. NULL is allowed. */
 void link_close(struct link *link);
@@ -44,6 +42,8 @@ void link_hand_over(struct link *link, const struct link_handlers *handlers, voi
 /* A failure shows later, as on_end(). */
 void link_send(struct link *link, enum message_kind kind, const void *message);
 void link_forward(struct link *link, const struct frame *frame);
+/* Sends, and then finishes the link. */
+void link_send_last(struct link *link, enum message_kind kind, const void *message);
 
 /* Sends heartbeats, which any link answers, and ends once the other side has been silent for
  * `silence_ms`. Time in which this process was frozen or busy does not count. 0 stops it. */

@@ -8,8 +8,7 @@
 int socket_listen(const char *address, struct error *err);
 /* Returns the descriptor, or -1 with errno set. */
 int socket_connect(const char *address, struct error *err);
-/* The same, for a socket that never blocks. It fails with EAGAIN if the listener's queue is full.
- */
+/* The same, for a socket that never blocks. EAGAIN says that the listener's queue is full. */
 int socket_connect_at_once(const char *address, struct error *err);
 /* Returns the next waiting connection from this process's own user, or -1 if there is none. */
 int socket_accept(int listener);

@@ -30,11 +30,6 @@ static void forget(struct caller *caller) {
     free(caller);
 }
 
-static void send_last(struct link *link, enum message_kind kind, const void *message) {
-    link_send(link, kind, message);
-    link_finish(link);
-}
-
 static void on_early_bytes(void *owner) {
     struct wire *wire = ((struct caller *)owner)->wire;
     wire_pause(wire, wire_incoming(wire)->size > EARLY_LIMIT_BYTES);
@@ -49,7 +44,7 @@ static void ring(struct switchboard *switchboard, struct link *link, struct node
     static const struct wire_handlers HANDLERS = {on_early_bytes, NULL, on_caller_gone};
     struct link *holder = switchboard->handlers->find(switchboard->owner, call.node);
     if (!holder) {
-        send_last(link, MESSAGE_REFUSED, &(struct notice){"it is not connected"});
+        link_send_last(link, MESSAGE_REFUSED, &(struct notice){"it is not connected"});
         return;
     }
     struct caller *caller = memory_zeroed(1, sizeof *caller);
@@ -65,7 +60,7 @@ static void answer_here(struct switchboard *switchboard, struct link *link,
     struct error err;
     int descriptor = respondents_start(&switchboard->respondents, switchboard->loop, trove, &err);
     if (descriptor < 0) {
-        send_last(link, MESSAGE_REFUSED, &(struct notice){err.message});
+        link_send_last(link, MESSAGE_REFUSED, &(struct notice){err.message});
         return;
     }
     relay_join(&switchboard->relays, link_unwrap(link),
@@ -80,7 +75,7 @@ static void send_roll(struct switchboard *switchboard, struct link *link) {
     LIST_EACH (trove, &here) {
         LIST_PUSH_IN(&arena, &roll.nodes, (struct listed_node){.name = trove->place.node});
     }
-    send_last(link, MESSAGE_NODES, &roll);
+    link_send_last(link, MESSAGE_NODES, &roll);
     arena_free(&arena);
 }
 

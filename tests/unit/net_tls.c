@@ -237,17 +237,20 @@ static void stall_then_freeze_server(uv_timer_t *timer) {
     }
 }
 
-static void start_watching(void *owner) {
-    (void)owner;
+static bool start_watching(void *owner, const struct frame *frame, void *message) {
+    (void)owner, (void)frame, (void)message;
     static uv_timer_t timer;
     link_watch(client, 600);
     uv_timer_init(&loop, &timer);
     uv_timer_start(&timer, stall_then_freeze_server, 0, 1000);
+    return true;
 }
 
 Test(net_tls, a_watched_link_outlasts_its_own_stall_but_not_its_peers) {
+    static const struct link_handlers HANDLERS = {start_watching, on_end};
     connect_link(start_server("0", "secret"));
-    link_await_greeting(client, start_watching);
+    link_hand_over(client, &HANDLERS, NULL);
+    link_send(client, MESSAGE_PAUSE, NULL);
     await_ending("has been silent for 0.6s", false);
 }
 

@@ -24,8 +24,7 @@ static void refuse(struct recruit *recruit, const char *name, const struct recru
     struct error err;
     error_format(&err, "the worker at %s is called %s too; give this one another --name",
                  link_peer_name(holder->link), name);
-    link_send(recruit->link, MESSAGE_REFUSED, &(struct notice){err.message});
-    link_finish(recruit->link);
+    link_send_last(recruit->link, MESSAGE_REFUSED, &(struct notice){err.message});
     forget(recruit);
 }
 

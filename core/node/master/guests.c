@@ -37,15 +37,10 @@ void guests_lose(struct member *member, const char *reason) {
     if (member->guest.is_leaving) give_up_on(member);
 }
 
-static void send_last(struct link *link, enum message_kind kind, const void *message) {
-    link_send(link, kind, message);
-    link_finish(link);
-}
-
 static void dismiss(struct member *member) {
     struct quit_order order = crew_quit_order(member->master);
     if (member->haul.evacuation == EVACUATION_DONE) order.keep_store = false;
-    send_last(member->link, MESSAGE_QUIT, &order);
+    link_send_last(member->link, MESSAGE_QUIT, &order);
     member->is_dismissed = true;
     part_from(member);
     if (member->guest.is_leaving) {
@@ -74,7 +69,7 @@ static void welcome(struct member *member, struct link *link, const struct arriv
     if (member->link && strcmp(member->guest.arrival.instance, arrival->instance) != 0) {
         welcome.rival = arena_format(&master->scratch, "process %u on %s", member->pid,
                                      member->guest.arrival.host);
-        send_last(link, MESSAGE_WELCOME, &welcome);
+        link_send_last(link, MESSAGE_WELCOME, &welcome);
         return;
     }
     if (member->link) guests_lose(member, "it has connected anew");
@@ -92,7 +87,7 @@ static void welcome(struct member *member, struct link *link, const struct arriv
 void guests_receive(struct master *master, struct link *link, const struct arrival *arrival) {
     if (!has_use_for_guests(master)) {
         struct quit_order order = crew_quit_order(master);
-        send_last(link, MESSAGE_QUIT, &order);
+        link_send_last(link, MESSAGE_QUIT, &order);
         return;
     }
     struct error err;
@@ -100,7 +95,7 @@ void guests_receive(struct master *master, struct link *link, const struct arriv
     if (member) {
         welcome(member, link, arrival);
     } else {
-        send_last(link, MESSAGE_REFUSED, &(struct notice){err.message});
+        link_send_last(link, MESSAGE_REFUSED, &(struct notice){err.message});
     }
 }
 
