@@ -29,7 +29,7 @@ static int run_reception(const char *home) {
     prctl(PR_SET_NAME, "darn");
     setenv("DARN_HOME", home, true);
     interrupt_catch();
-    return reception_main(RECEPTION_CHANNEL_DESCRIPTOR);
+    return reception_main(NODE_CHANNEL_DESCRIPTOR);
 }
 
 /* For `make archive`. */

@@ -2,102 +2,85 @@
 
 #include "core/base/clock.h"
 #include "core/base/memory.h"
-#include "core/launch/bundle.h"
 #include "core/launch/cluster_request.h"
 #include "core/launch/process.h"
 #include "core/net/cluster_secret.h"
 #include "core/net/socket.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { RETRY_MS = 2, AFAR_PATIENCE_MS = 10000, TURN_RETRY_MS = 200 };
+enum {
+    /* A master that is leaving holds the lock while its workers sync their partitions. */
+    LOCK_PATIENCE_MS = 300000,
+    START_LIMIT = 3,
+    RETRY_MS = 2,
+    AFAR_PATIENCE_MS = 10000,
+    TURN_RETRY_MS = 200,
+};
 
-/* Renumbers the descriptor to lie above those that the master is given. */
-static int move_clear(int descriptor) {
-    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, MASTER_LISTENER_DESCRIPTOR + 1);
-    close(descriptor);
-    return moved;
-}
-
-/* The master gets a session of its own, so that Ctrl-C reaches only the client, and none of the
- * client's streams, so that a pipe from a detached run ends with the command. */
-static int spawn_master(const char *folder, int lock, int listener, pid_t *child) {
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, lock, MASTER_LOCK_DESCRIPTOR);
-    posix_spawn_file_actions_adddup2(&files, listener, MASTER_LISTENER_DESCRIPTOR);
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
-        posix_spawn_file_actions_addopen(&files, stream, "/dev/null", O_RDWR, 0);
-    }
-    int secret = cluster_secret_share();
-    if (secret >= 0) posix_spawn_file_actions_adddup2(&files, secret, CLUSTER_SECRET_DESCRIPTOR);
-    for (int other = MASTER_LISTENER_DESCRIPTOR + 1; other <= CLUSTER_SECRET_DESCRIPTOR; other++) {
-        if (secret < 0 || other != CLUSTER_SECRET_DESCRIPTOR)
-            posix_spawn_file_actions_addclose(&files, other);
-    }
-    posix_spawn_file_actions_addclosefrom_np(&files, CLUSTER_SECRET_DESCRIPTOR + 1);
-
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
-
-    const char *arguments[] = {"darn", "node", "master", folder, NULL};
-    struct arena arena = {0};
-    int status = posix_spawn(child, OWN_PROGRAM, &files, &attributes,
-                             (char **)bundle_own_arguments(arguments, &arena), environ);
-    arena_free(&arena);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
-    if (secret >= 0) close(secret);
-    return status;
-}
-
-/* Listening before the master starts lets the client connect without waiting for it. */
-static bool start_master(const char *folder, const char *address, int lock, pid_t *child,
-                         struct error *err) {
-    lock = move_clear(lock);
+static int listen_in(const char *folder, struct error *err) {
+    char *address = memory_format("%s/" RUN_FOLDER_SOCKET, folder);
     int listener = socket_listen(address, err);
-    bool ok = listener >= 0;
-    if (ok) {
-        listener = move_clear(listener);
-        int status = spawn_master(folder, lock, listener, child);
-        ok = status == 0 || error_set(err, "cannot start the master: %s", strerror(status));
-        close(listener);
-    }
-    close(lock);
+    free(address);
+    return listener;
+}
+
+/* Listening before the master starts lets the client connect without waiting for it. The master
+ * gets none of the client's streams, so that a pipe from a detached run ends with the command. */
+static bool spawn_master(const char *folder, int lock, pid_t *child, struct error *err) {
+    int listener = listen_in(folder, err);
+    if (listener < 0) return false;
+    const int descriptors[] = {
+        [STDIN_FILENO] = PROCESS_NO_STREAM,      [STDOUT_FILENO] = PROCESS_NO_STREAM,
+        [STDERR_FILENO] = PROCESS_NO_STREAM,     [MASTER_LOCK_DESCRIPTOR] = lock,
+        [MASTER_LISTENER_DESCRIPTOR] = listener,
+    };
+    struct process_plan plan = {
+        .program = OWN_PROGRAM,
+        .arguments = (const char *[]){"darn", "node", "master", folder, NULL},
+        .descriptors = descriptors,
+        .descriptor_count = COUNT_OF(descriptors),
+    };
+    bool ok = process_spawn(&plan, child) || error_set_errno(err, "cannot start the master");
+    close(listener);
     return ok;
 }
 
-enum lock_outcome attach_start_master(const char *folder, pid_t *child, struct error *err) {
+static bool may_try_again(const char *folder, struct attach_tries *tries, struct error *err) {
+    if (!tries->deadline_ms) tries->deadline_ms = clock_steady_ms() + LOCK_PATIENCE_MS;
+    if (tries->starts == START_LIMIT) {
+        return error_set(err, "the master ends as soon as it starts; see %s/" RUN_FOLDER_LOG,
+                         folder);
+    }
+    return clock_steady_ms() < tries->deadline_ms ||
+           error_set(err, "another process holds %s/" RUN_FOLDER_LOCK " and does not answer",
+                     folder);
+}
+
+enum lock_outcome attach_start_master(const char *folder, struct attach_tries *tries, pid_t *child,
+                                      struct error *err) {
+    if (!may_try_again(folder, tries, err)) return LOCK_FAILED;
     int lock;
     enum lock_outcome outcome = run_folder_lock(folder, &lock, err);
     if (outcome != LOCK_TAKEN) return outcome;
-    char *address = memory_format("%s/" RUN_FOLDER_SOCKET, folder);
-    bool ok = start_master(folder, address, lock, child, err);
-    free(address);
+    tries->starts++;
+    bool ok = spawn_master(folder, lock, child, err);
+    close(lock);
     return ok ? LOCK_TAKEN : LOCK_FAILED;
 }
 
 bool attach_become_master(const char *folder, int *lock, int *listener, struct error *err) {
-    uint64_t deadline_ms = clock_steady_ms() + ATTACH_PATIENCE_MS;
+    uint64_t deadline_ms = clock_steady_ms() + LOCK_PATIENCE_MS;
     enum lock_outcome outcome;
     while ((outcome = run_folder_lock(folder, lock, err)) == LOCK_BUSY &&
            clock_steady_ms() < deadline_ms) {
         poll(NULL, 0, TURN_RETRY_MS);
     }
     if (outcome != LOCK_TAKEN) return false;
-    char *address = memory_format("%s/" RUN_FOLDER_SOCKET, folder);
-    *listener = socket_listen(address, err);
-    free(address);
+    *listener = listen_in(folder, err);
     return *listener >= 0;
 }
 
@@ -130,26 +113,18 @@ static void reap(struct attachment *attachment) {
 }
 
 static bool attach_at(const char *folder, struct attachment *attachment, struct error *err) {
-    uint64_t deadline_ms = clock_steady_ms() + ATTACH_PATIENCE_MS;
-    for (unsigned starts = 0; clock_steady_ms() < deadline_ms;) {
+    for (struct attach_tries tries = {0};;) {
         bool absent, is_barred;
         attachment->channel = channel_connect(attachment->address, &absent, err);
         if (attachment->channel || !absent) return attachment->channel != NULL;
         reap(attachment);
         struct error afar;
         if (reach_from_afar(folder, attachment, &is_barred, &afar)) return true;
-        if (starts == ATTACH_START_LIMIT) {
-            return error_set(err, "the master ends as soon as it starts; see %s/" RUN_FOLDER_LOG,
-                             folder);
-        }
-        enum lock_outcome outcome = attach_start_master(folder, &attachment->child, err);
+        enum lock_outcome outcome = attach_start_master(folder, &tries, &attachment->child, err);
         if (outcome == LOCK_FAILED) return false;
         if (outcome == LOCK_BUSY && is_barred) return error_set(err, "%s", afar.message);
         if (outcome == LOCK_BUSY) poll(NULL, 0, RETRY_MS);
-        if (outcome == LOCK_TAKEN) starts++;
     }
-    return error_set(err, "another process holds %s/" RUN_FOLDER_LOCK " and does not answer",
-                     folder);
 }
 
 bool attach_to_run(const char *folder, struct attachment *attachment, struct error *err) {

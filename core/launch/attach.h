@@ -6,10 +6,10 @@
 
 #include <sys/types.h>
 
-enum {
-    /* A master that is leaving holds the lock while its workers sync their partitions. */
-    ATTACH_PATIENCE_MS = 300000,
-    ATTACH_START_LIMIT = 3,
+/* What one effort to reach a master has used up. Zeroed at first. */
+struct attach_tries {
+    uint64_t deadline_ms;
+    unsigned starts;
 };
 
 struct attachment {
@@ -22,8 +22,10 @@ struct attachment {
  * until it is followed. */
 bool attach_to_run(const char *folder, struct attachment *attachment, struct error *err);
 /* Starts the master unless another process has the run's lock, and does not wait. LOCK_TAKEN says
- * that it has been started, and that its socket takes connections. */
-enum lock_outcome attach_start_master(const char *folder, pid_t *child, struct error *err);
+ * that it has been started, and that its socket takes connections. It fails once `tries` are used
+ * up. */
+enum lock_outcome attach_start_master(const char *folder, struct attach_tries *tries, pid_t *child,
+                                      struct error *err);
 /* Takes the lock and the socket for this very process, waiting for a master that has them. */
 bool attach_become_master(const char *folder, int *lock, int *listener, struct error *err);
 /* Leaves, and if that ends the run's processes, waits until they have gone. Safe after the master

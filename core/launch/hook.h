@@ -11,7 +11,7 @@ struct hook_plan {
     struct slice json;            /* One line, without its end. */
     const char *const *variables; /* Each is NAME=VALUE. Ends with NULL. */
     const char *directory;        /* NULL for this process's. */
-    void (*on_exit)(void *owner, int status, int signal);
+    process_exit_handler *on_exit;
     void *owner;
 };
 

@@ -7,7 +7,6 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-enum { CHANNEL_DESCRIPTOR = 3 };
 enum { ARGUMENT_NAME, ARGUMENT_PARENT, ARGUMENT_ADDRESS, ARGUMENT_TICKET, ARGUMENT_TROVE };
 
 struct respondent_process {
@@ -37,7 +36,7 @@ static size_t count_for(const struct respondents *respondents, const char *node)
 
 /* Only such a process has a way to the front, so one is started even to say no. */
 static bool spawn(struct respondents *respondents, uv_loop_t *loop, const struct trove *trove,
-                  int channel, const char *address, const char *ticket, struct error *err) {
+                  int *channel, const char *address, const char *ticket, struct error *err) {
     struct arena arena = {0};
     const char *fixed[] = {
         "darn",  "node", "respondent", trove->place.node, arena_format(&arena, "%d", getpid()),
@@ -48,19 +47,10 @@ static bool spawn(struct respondents *respondents, uv_loop_t *loop, const struct
     offered.is_crowded = count_for(respondents, trove->place.node) >= RESPONDENT_LIMIT;
     trove_append_words(&offered, &arena, &arguments);
     LIST_PUSH_IN(&arena, &arguments, NULL);
-    const int descriptors[] = {PROCESS_NO_STREAM, PROCESS_NO_STREAM,
-                               STDERR_FILENO, [CHANNEL_DESCRIPTOR] = channel};
     struct respondent_process *started = memory_zeroed(1, sizeof *started);
-    struct process_plan plan = {
-        .program = OWN_PROGRAM,
-        .arguments = arguments.items,
-        .descriptors = descriptors,
-        .descriptor_count = COUNT_OF(descriptors),
-        .on_exit = on_respondent_exit,
-        .owner = started,
-    };
-    *started = (struct respondent_process){.respondents = respondents,
-                                           .process = process_start(loop, &plan, err)};
+    started->respondents = respondents;
+    started->process =
+        process_start_node(loop, arguments.items, on_respondent_exit, started, channel, err);
     arena_free(&arena);
     if (!started->process) {
         free(started);
@@ -73,21 +63,14 @@ static bool spawn(struct respondents *respondents, uv_loop_t *loop, const struct
 
 int respondents_start(struct respondents *respondents, uv_loop_t *loop, const struct trove *trove,
                       struct error *err) {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0) {
-        error_format_errno(err, "cannot make a socket for it");
-        return -1;
-    }
-    bool ok = spawn(respondents, loop, trove, ends[1], "", "", err);
-    close(ends[1]);
-    if (!ok) close(ends[0]);
-    return ok ? ends[0] : -1;
+    int channel;
+    return spawn(respondents, loop, trove, &channel, "", "", err) ? channel : -1;
 }
 
 bool respondents_pick_up(struct respondents *respondents, uv_loop_t *loop,
                          const struct trove *trove, const char *address, const char *ticket,
                          struct error *err) {
-    return spawn(respondents, loop, trove, PROCESS_NO_STREAM, address, ticket, err);
+    return spawn(respondents, loop, trove, NULL, address, ticket, err);
 }
 
 void respondents_kill(struct respondents *respondents) {
@@ -113,7 +96,7 @@ int respondents_main(int count, char **arguments) {
         link_send(front, MESSAGE_PICK_UP,
                   &(struct node_call){.ticket = arguments[ARGUMENT_TICKET]});
     } else {
-        front = link_adopt(&loop, CHANNEL_DESCRIPTOR, false, NULL, NULL);
+        front = link_adopt(&loop, NODE_CHANNEL_DESCRIPTOR, false, NULL, NULL);
     }
     struct respondent *respondent = respondent_open(&loop, front, &trove);
     uv_run(&loop, UV_RUN_DEFAULT);

@@ -1,12 +1,13 @@
 #include "core/launch/tool.h"
 
+#include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/launch/process.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -14,40 +15,29 @@
 
 enum { PATIENCE_MS = 300000, READ_BYTES = 16384, LAST_WORDS_BYTES = 1200, NOT_FOUND_STATUS = 127 };
 
-static char **terminated(const char *first, const struct text_list *texts, struct arena *arena) {
+static const char **terminated(const char *first, const struct text_list *texts,
+                               struct arena *arena) {
     struct text_list list = {0};
     if (first) LIST_PUSH_IN(arena, &list, first);
     LIST_EACH (text, texts) LIST_PUSH_IN(arena, &list, *text);
     LIST_PUSH_IN(arena, &list, NULL);
-    return (char **)list.items;
+    return list.items;
 }
 
 /* env looks for the program on the PATH that it is given, where posix_spawnp() would use ours. */
-static int spawn(struct tool *tool, int socket, const struct text_list *words,
-                 const struct text_list *environment) {
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, socket, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&files, socket, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&files, tool->complaints, STDERR_FILENO);
-    posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-
-    struct arena arena = {0};
+static bool spawn(struct tool *tool, int socket, const struct text_list *words,
+                  const struct text_list *environment, struct arena *arena) {
     const char *tickets = getenv("KRB5CCNAME");
-    if (tickets) tickets = arena_format(&arena, "KRB5CCNAME=%s", tickets);
-    int status =
-        posix_spawn(&tool->pid, "/usr/bin/env", &files, &attributes,
-                    terminated("env", words, &arena), terminated(tickets, environment, &arena));
-    arena_free(&arena);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
-    return status;
+    if (tickets) tickets = arena_format(arena, "KRB5CCNAME=%s", tickets);
+    const int descriptors[] = {socket, socket, tool->complaints};
+    struct process_plan plan = {
+        .program = "/usr/bin/env",
+        .arguments = terminated("env", words, arena),
+        .environment = (char **)terminated(tickets, environment, arena),
+        .descriptors = descriptors,
+        .descriptor_count = COUNT_OF(descriptors),
+    };
+    return process_spawn(&plan, &tool->pid);
 }
 
 bool tool_start(struct tool *tool, const struct text_list *words,
@@ -59,13 +49,16 @@ bool tool_start(struct tool *tool, const struct text_list *words,
     *tool = (struct tool){.name = words->items[0],
                           .socket = ends[0],
                           .complaints = memfd_create("complaints", MFD_CLOEXEC)};
-    int status = tool->complaints < 0 ? errno : spawn(tool, ends[1], words, environment);
+    struct arena arena = {0};
+    bool ok = (tool->complaints >= 0 && spawn(tool, ends[1], words, environment, &arena)) ||
+              error_set_errno(err, "cannot start %s", tool->name);
+    arena_free(&arena);
     close(ends[1]);
-    if (status == 0) return true;
+    if (ok) return true;
     close(tool->socket);
     if (tool->complaints >= 0) close(tool->complaints);
     *tool = (struct tool){0};
-    return error_set(err, "cannot start %s: %s", words->items[0], strerror(status));
+    return false;
 }
 
 /* A tool that has gone is noticed when it is next heard. */

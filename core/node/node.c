@@ -80,14 +80,14 @@ int node_main(int argument_count, char **arguments) {
     signal(SIGXFSZ, SIG_IGN);
     const char *role = argument_count > 0 ? arguments[0] : "";
     if (strcmp(role, "executor") == 0 && take_station(argument_count - 1, arguments + 1)) {
-        return executor_main(EXECUTOR_CHANNEL_DESCRIPTOR, EXECUTOR_CURSOR_DESCRIPTOR);
+        return executor_main(NODE_CHANNEL_DESCRIPTOR, EXECUTOR_CURSOR_DESCRIPTOR);
     }
     if (strcmp(role, "evaluator") == 0 && take_station(argument_count - 1, arguments + 1)) {
         close(EXECUTOR_CURSOR_DESCRIPTOR);
-        return evaluator_main(EXECUTOR_CHANNEL_DESCRIPTOR);
+        return evaluator_main(NODE_CHANNEL_DESCRIPTOR);
     }
     signal(SIGPIPE, SIG_IGN);
-    if (strcmp(role, "porter") == 0) return porter_main(PORTER_CHANNEL_DESCRIPTOR);
+    if (strcmp(role, "porter") == 0) return porter_main(NODE_CHANNEL_DESCRIPTOR);
     if (strcmp(role, "respondent") == 0) return respondents_main(argument_count - 1, arguments + 1);
     if (strcmp(role, "worker") == 0 && argument_count == 7) return run_worker(arguments + 1);
     if (strcmp(role, "pool-worker") == 0 && argument_count >= 7)

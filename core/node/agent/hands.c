@@ -96,16 +96,8 @@ static bool spawn(struct hands *hands, struct hand *hand, struct error *err) {
     for (size_t i = 0; i < COUNT_OF(fixed); i++) LIST_PUSH_IN(scratch, &arguments, fixed[i]);
     LIST_EACH (label, &hands->plan->labels) LIST_PUSH_IN(scratch, &arguments, *label);
     LIST_PUSH_IN(scratch, &arguments, NULL);
-    const int descriptors[] = {PROCESS_NO_STREAM, PROCESS_NO_STREAM, STDERR_FILENO};
-    struct process_plan plan = {
-        .program = OWN_PROGRAM,
-        .arguments = arguments.items,
-        .descriptors = descriptors,
-        .descriptor_count = COUNT_OF(descriptors),
-        .on_exit = on_hand_exit,
-        .owner = hand,
-    };
-    hand->process = process_start(hands->timer.loop, &plan, err);
+    hand->process =
+        process_start_node(hands->timer.loop, arguments.items, on_hand_exit, hand, NULL, err);
     return hand->process != NULL;
 }
 

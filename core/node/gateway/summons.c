@@ -11,8 +11,7 @@ struct summons {
     char *folder;
     struct wire *visitor, *master;
     uv_timer_t timer;
-    uint64_t deadline_ms;
-    unsigned starts;
+    struct attach_tries tries;
     TAILQ_ENTRY(summons) among_summonses;
 };
 
@@ -39,26 +38,6 @@ static void on_answer(void *owner) {
     withdraw(summons);
 }
 
-static bool start_master(struct summons *summons, uint64_t *wait_ms, struct error *err) {
-    const char *folder = summons->folder;
-    if (summons->starts == ATTACH_START_LIMIT) {
-        return error_set(err, "the master ends as soon as it starts; see %s/" RUN_FOLDER_LOG,
-                         folder);
-    }
-    if (uv_now(summons->timer.loop) > summons->deadline_ms) {
-        return error_set(err, "another process holds %s/" RUN_FOLDER_LOCK " and does not answer",
-                         folder);
-    }
-    pid_t child;
-    enum lock_outcome outcome = attach_start_master(folder, &child, err);
-    *wait_ms = outcome == LOCK_BUSY ? RETRY_MS : 0;
-    if (outcome == LOCK_TAKEN) {
-        summons->starts++;
-        LIST_PUSH(&summons->gateway->children, (uint64_t)child);
-    }
-    return outcome != LOCK_FAILED;
-}
-
 static void knock(uv_timer_t *timer);
 
 static void on_no_answer(void *owner, const struct wire_ending *ending) {
@@ -66,9 +45,11 @@ static void on_no_answer(void *owner, const struct wire_ending *ending) {
     struct summons *summons = owner;
     summons->master = NULL;
     struct error err;
-    uint64_t wait_ms;
-    if (start_master(summons, &wait_ms, &err)) {
-        uv_timer_start(&summons->timer, knock, wait_ms, 0);
+    pid_t child;
+    enum lock_outcome outcome = attach_start_master(summons->folder, &summons->tries, &child, &err);
+    if (outcome == LOCK_TAKEN) LIST_PUSH(&summons->gateway->children, (uint64_t)child);
+    if (outcome != LOCK_FAILED) {
+        uv_timer_start(&summons->timer, knock, outcome == LOCK_BUSY ? RETRY_MS : 0, 0);
         return;
     }
     if (summons->visitor) {
@@ -107,7 +88,6 @@ void summons_issue(struct gateway *gateway, const char *run, struct wire *visito
     summons->gateway = gateway;
     summons->folder = memory_copy_text(gateway_path(gateway, run));
     summons->visitor = visitor;
-    summons->deadline_ms = uv_now(&gateway->service.loop) + ATTACH_PATIENCE_MS;
     uv_timer_init(&gateway->service.loop, &summons->timer);
     summons->timer.data = summons;
     TAILQ_INSERT_TAIL(&gateway->summonses, summons, among_summonses);

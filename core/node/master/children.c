@@ -71,19 +71,13 @@ static bool spawn(struct member *member, const struct worker_plan *worker, struc
     struct arena *scratch = &member->master->scratch;
     struct telemetry_place place =
         telemetry_place_in(member->master->folder, member->name, scratch);
-    const int descriptors[] = {PROCESS_NO_STREAM, PROCESS_NO_STREAM, STDERR_FILENO};
-    struct process_plan plan = {
-        .program = OWN_PROGRAM,
-        .arguments =
-            (const char *[]){"darn", "node", "worker", arena_format(scratch, "%u", worker->number),
-                             arena_format(scratch, "%u", worker->epoch), worker->folder,
-                             worker->master_address, place.node, place.folder, NULL},
-        .descriptors = descriptors,
-        .descriptor_count = COUNT_OF(descriptors),
-        .on_exit = on_worker_exit,
-        .owner = member,
-    };
-    member->process = process_start(&member->master->loop, &plan, err);
+    const char *number = arena_format(scratch, "%u", worker->number);
+    const char *epoch = arena_format(scratch, "%u", worker->epoch);
+    const char *arguments[] = {
+        "darn",     "node",       "worker", number, epoch, worker->folder, worker->master_address,
+        place.node, place.folder, NULL};
+    member->process =
+        process_start_node(&member->master->loop, arguments, on_worker_exit, member, NULL, err);
     if (member->process) member->pid = process_pid(member->process);
     return member->process != NULL;
 }

@@ -1,8 +1,5 @@
 #include "core/node/master/private.h"
 
-#include <sys/socket.h>
-#include <unistd.h>
-
 static void conclude(struct porter *porter, const struct porter_report *report) {
     porter_handler *on_report = porter->on_report;
     porter->on_report = NULL;
@@ -34,27 +31,12 @@ static void on_porter_exit(void *owner, int status, int signal) {
 
 static bool start(struct master *master, struct porter *porter, struct error *err) {
     static const struct link_handlers HANDLERS = {on_message, end_process};
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
-        return error_set_errno(err, "cannot start a process");
-    }
-    const int descriptors[] = {PROCESS_NO_STREAM, PROCESS_NO_STREAM,
-                               STDERR_FILENO, [PORTER_CHANNEL_DESCRIPTOR] = ends[1]};
-    struct process_plan plan = {
-        .program = OWN_PROGRAM,
-        .arguments = (const char *[]){"darn", "node", "porter", NULL},
-        .descriptors = descriptors,
-        .descriptor_count = COUNT_OF(descriptors),
-        .on_exit = on_porter_exit,
-        .owner = porter,
-    };
-    porter->process = process_start(&master->loop, &plan, err);
-    close(ends[1]);
-    if (!porter->process) {
-        close(ends[0]);
-        return false;
-    }
-    porter->link = link_adopt(&master->loop, ends[0], false, &HANDLERS, porter);
+    const char *arguments[] = {"darn", "node", "porter", NULL};
+    int channel;
+    porter->process =
+        process_start_node(&master->loop, arguments, on_porter_exit, porter, &channel, err);
+    if (!porter->process) return false;
+    porter->link = link_adopt(&master->loop, channel, false, &HANDLERS, porter);
     return true;
 }
 

@@ -152,7 +152,7 @@ static bool spawn(uv_loop_t *loop, struct child *child, const char *role,
         [STDIN_FILENO] = PROCESS_NO_STREAM,
         [STDOUT_FILENO] = plumbing->printed[1],
         [STDERR_FILENO] = plumbing->printed[1],
-        [EXECUTOR_CHANNEL_DESCRIPTOR] = plumbing->channel[1],
+        [NODE_CHANNEL_DESCRIPTOR] = plumbing->channel[1],
         [EXECUTOR_CURSOR_DESCRIPTOR] = plumbing->cursor,
     };
     struct process_plan plan = {
