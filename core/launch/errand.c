@@ -4,7 +4,8 @@
 
 static bool give_back(struct errand *errand, struct error *err) {
     struct manager *manager = errand->manager;
-    if (errand->gives_all_back) return manager->kind->give_all_back(manager, &errand->arena, err);
+    if (errand->gives_all_back)
+        return manager->kind->give_all_back(manager, errand->run_state, &errand->arena, err);
     LIST_EACH (id, &errand->returned) {
         if (!manager->kind->give_back(manager, *id, &errand->arena, err)) return false;
     }

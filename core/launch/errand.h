@@ -9,6 +9,7 @@
 struct errand {
     struct arena arena; /* For the lists and text here. */
     bool gives_all_back;
+    const char *run_state;       /* For that. */
     struct number_list returned; /* Ids. */
     struct number_list wanted;   /* Slots. */
     struct lease_list known;     /* The caller's live leases. Those granted are added. */

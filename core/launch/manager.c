@@ -52,7 +52,7 @@ bool manager_release_run(const char *folder, struct error *err) {
     struct manager manager = {0};
     bool ok = !cluster_file_read(folder, CLUSTER_CLAIM_FILE, &arena) ||
               (manager_open(&manager, folder, err) &&
-               (manager.kind->give_all_back(&manager, &arena, err) ||
+               (manager.kind->give_all_back(&manager, STATE_CANCELLED, &arena, err) ||
                 error_prefix(err, "cannot give the workers back to %s", manager.kind->name)));
     manager_close(&manager);
     arena_free(&arena);

@@ -41,8 +41,9 @@ struct manager_kind {
     const char *(*last_words)(struct manager *manager, const struct lease *lease,
                               struct arena *arena);
     bool (*give_back)(struct manager *manager, uint64_t id, struct arena *arena, struct error *err);
-    /* All but the master's. */
-    bool (*give_all_back)(struct manager *manager, struct arena *arena, struct error *err);
+    /* All but the master's. `run_state`, from status.h, is for the manager's records. */
+    bool (*give_all_back)(struct manager *manager, const char *run_state, struct arena *arena,
+                          struct error *err);
 };
 extern const struct manager_kind SLURM_MANAGER, YARN_MANAGER;
 

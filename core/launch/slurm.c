@@ -173,7 +173,9 @@ static bool give_back(struct manager *manager, uint64_t id, struct arena *arena,
     return cancel(manager, &(struct lease_list){&(struct lease){.id = id}, 1, 1}, arena, err);
 }
 
-static bool give_all_back(struct manager *manager, struct arena *arena, struct error *err) {
+static bool give_all_back(struct manager *manager, const char *run_state, struct arena *arena,
+                          struct error *err) {
+    (void)run_state;
     struct lease_list leases, live = {0};
     if (!survey(manager, arena, &leases, err)) return false;
     LIST_EACH (lease, &leases) {

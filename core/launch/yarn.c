@@ -110,8 +110,10 @@ static bool give_back(struct manager *manager, uint64_t id, struct arena *arena,
     return order(manager, text, arena, &(struct lease_list){0}, err);
 }
 
-static bool give_all_back(struct manager *manager, struct arena *arena, struct error *err) {
-    bool ok = order(manager, "finish\n", arena, &(struct lease_list){0}, err);
+static bool give_all_back(struct manager *manager, const char *run_state, struct arena *arena,
+                          struct error *err) {
+    const char *text = arena_format(arena, "finish %s\n", run_state);
+    bool ok = order(manager, text, arena, &(struct lease_list){0}, err);
     tool_stop(&manager->helper);
     return ok;
 }

@@ -72,12 +72,12 @@ class Application {
                 refusal.printStackTrace();
             }
         }
-        finish();
+        abolish();
         return false;
     }
 
     void submit() throws Exception {
-        finish();
+        abolish();
         id = yarn.submitApplication(describe());
         Token<?> token;
         while ((token = yarn.getAMRMToken(id)) == null) {
@@ -106,10 +106,29 @@ class Application {
         return id + " is " + report.getYarnApplicationState() + ": " + report.getDiagnostics();
     }
 
-    void finish() throws Exception {
+    void finish(String runState) throws Exception {
         if (isOpen() && ending() == null) {
-            scheduler.unregisterApplicationMaster(FinalApplicationStatus.SUCCEEDED, "", null);
+            scheduler.unregisterApplicationMaster(statusOf(runState), "the run is " + runState, null);
         }
+        abolish();
+    }
+
+    /** A run that has only given its workers back, such as a held one, has no outcome yet. */
+    private static FinalApplicationStatus statusOf(String runState) {
+        switch (runState) {
+            case "done":
+                return FinalApplicationStatus.SUCCEEDED;
+            case "failed":
+                return FinalApplicationStatus.FAILED;
+            case "cancelled":
+                return FinalApplicationStatus.KILLED;
+            default:
+                return FinalApplicationStatus.ENDED;
+        }
+    }
+
+    /** Kills whatever is left under the run's name. */
+    private void abolish() throws Exception {
         close();
         for (ApplicationReport report : findLive()) yarn.killApplication(report.getApplicationId());
         Files.deleteIfExists(tokenFile.toPath());

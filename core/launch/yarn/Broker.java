@@ -8,8 +8,8 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /**
  * Carries out the orders of a run's master, one a line: "ask SLOT", "survey", "release ID" and
- * "finish". An answer is any number of "lease ID SLOT STATE REASON", and then "done" or "failed
- * REASON". Within a reason, a carriage return stands for a line end.
+ * "finish RUN_STATE". An answer is any number of "lease ID SLOT STATE REASON", and then "done" or
+ * "failed REASON". Within a reason, a carriage return stands for a line end.
  *
  * <p>At the end of its input it leaves the application as it is, for the next broker to take up.
  * YARN ends an application that none does.
@@ -84,7 +84,7 @@ public class Broker {
                 break;
             default:
                 leases = null;
-                application.finish();
+                application.finish(words[1]);
                 new Shipment(conf).removeSecret();
         }
     }

@@ -172,6 +172,7 @@ static void send_errand(struct master *master) {
         LIST_PUSH_IN(&errand->arena, &errand->known,
                      (struct lease){.id = slot->lease, .slot = slot->member->guest.slot});
     }
+    errand->run_state = master->breakage ? STATE_FAILED : course_state(master);
     errand->manager = &leases->manager;
     errand->on_done = on_errand_done;
     errand->work.data = master;

@@ -5,6 +5,7 @@
 
 #define ON_YARN "--cluster yarn --listen 127.0.0.1:0 --memory 256M"
 #define STATE "yarn_application_state"
+#define OUTCOME "final_application_status"
 
 static void setup(void) {
     darn_setup();
@@ -44,14 +45,14 @@ Test(yarn, counts_words_and_repairs_polls_on_hdfs) {
     hdfs_put("polls.txt", "polls.txt");
     darn(EXIT_DONE, "run wordcount.lua $HDFS/README.md -o $HDFS/words.tsv -w 2 " ON_YARN);
     expect_same(hdfs_read("words.tsv"), local_result("wordcount.lua README.md"));
-    await_reported(1, "final_application_status", "APP_SUCCEEDED");
+    await_reported(1, OUTCOME, "APP_SUCCEEDED");
 
     darn(EXIT_HELD, "run polls.lua $HDFS/polls.txt -o $HDFS/votes.tsv -w 2 --idle 1s " ON_YARN);
     await_reported(2, STATE, "FINISHED");
     repair_polls();
     darn(EXIT_DONE, "patch --retry");
     expect_same(hdfs_read("votes.tsv"), local_result("polls.lua polls.txt"));
-    await_reported(2, STATE, "FINISHED FINISHED");
+    await_reported(2, OUTCOME, "APP_ENDED APP_SUCCEEDED");
 }
 
 static const char *staged(void) {
@@ -103,6 +104,7 @@ Test(yarn, replaces_grows_shrinks_adopts_and_is_cancelled) {
     long last = pid_of_worker("w1");
     darn(EXIT_DONE, "cancel");
     await_reported(1, STATE, "FINISHED KILLED");
+    await_reported(1, OUTCOME, "APP_KILLED APP_KILLED");
     WAIT_UNTIL(process_has_ended((pid_t)last));
     expect_not_in(staged(), name_of_run(1));
 }
@@ -113,7 +115,7 @@ Test(yarn, shows_a_refusal_and_what_dying_workers_print) {
               "unknown queue: nowhere");
     expect_in(darn(EXIT_FAILED, "run " GATED_COUNT " -w 1 " ON_YARN " --memory 900G").err,
               "Invalid resource request");
-    await_reported(2, STATE, "FINISHED");
+    await_reported(2, OUTCOME, "APP_FAILED");
 
     darn(EXIT_DONE, "run " GATED_COUNT " -w 1 --detach " ON_YARN
                     " --cluster-option \"darn.command= sh -c 'echo out of luck; exit 9'\"");
