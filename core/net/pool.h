@@ -25,7 +25,8 @@ DEFINE_LIST(demand_list, struct demand);
 extern const struct schema demand_schema;
 
 struct roster {
-    const char *home;        /* A token that no other home has. */
-    struct demand_list runs; /* Every run whose partitions may yet be needed. */
+    const char *home;          /* A token that no other home has. */
+    struct demand_list runs;   /* Every run whose partitions may yet be needed. */
+    struct text_list finished; /* The tokens of the others, until they are removed. */
 };
 extern const struct schema roster_schema;

@@ -135,11 +135,10 @@ static bool tend(struct hands *hands, struct hand *hand) {
     return is_wanted || hand->process;
 }
 
-/* What a job printed may quote its records, so it goes with the run's folder. Queries then read the
- * master's copy, except on a node with logs, which always answers for itself. */
+/* What a job printed may quote its records, so it goes with the run's folder. */
 static void forget_printed(struct hands *hands, const char *worker, const char *token) {
+    if (!recording_is_on()) return;
     bool shares_store = strcmp(worker, hands->plan->name) == 0;
-    if (!recording_is_on() || (shares_store && hands->plan->logs.count > 0)) return;
     struct telemetry_place place = telemetry_place_in(hands->plan->folder, worker, &hands->scratch);
     struct recorder *recorder = shares_store ? hands->recorder : recorder_open(&place);
     struct telemetry_writer *store = recorder_store(recorder);
@@ -149,22 +148,33 @@ static void forget_printed(struct hands *hands, const char *worker, const char *
     if (!shares_store) recorder_close(recorder);
 }
 
+/* Queries read a finished run from the master's copy, except on a node with logs, which always
+ * answers for itself. There the run's folder stays, empty, until the run is removed. */
+static void clear_away(struct hands *hands, const char *token) {
+    const struct agent_plan *plan = hands->plan;
+    bool stays = plan->logs.count > 0 && text_list_has(&plan->workers, plan->name) &&
+                 text_list_has(&hands->roster.finished, token);
+    if (!stays) {
+        LIST_EACH (worker, &plan->workers) forget_printed(hands, *worker, token);
+    }
+    const char *folder = arena_format(&hands->scratch, "%s/%s", home_folder(hands), token);
+    struct error err;
+    if (!file_remove_tree(folder, &err) || (stays && !file_make_folder(folder, &err)))
+        log_as(plan->name, "%s", err.message);
+}
+
 /* The folders of other gateways' runs are left alone. */
 static void sweep(struct hands *hands) {
     DIR *listing = opendir(home_folder(hands));
     if (!listing) return;
+    struct text_list spent = {0};
     for (const struct dirent *entry; (entry = readdir(listing));) {
         const char *token = entry->d_name;
-        if (!token_is_valid(token) || find_run(hands, token) || has_hand(hands, token, NULL))
-            continue;
-        LIST_EACH (worker, &hands->plan->workers) forget_printed(hands, *worker, token);
-        struct error err;
-        if (!file_remove_tree(arena_format(&hands->scratch, "%s/%s", home_folder(hands), token),
-                              &err)) {
-            log_as(hands->plan->name, "%s", err.message);
-        }
+        if (token_is_valid(token) && !find_run(hands, token) && !has_hand(hands, token, NULL))
+            LIST_PUSH_IN(&hands->scratch, &spent, arena_copy_text(&hands->scratch, token));
     }
     closedir(listing);
+    LIST_EACH (token, &spent) clear_away(hands, *token);
 }
 
 static void free_hands(uv_handle_t *timer) {

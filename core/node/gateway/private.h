@@ -53,10 +53,10 @@ void recruits_accept(struct gateway *gateway, struct wire *wire, const struct he
 void recruits_send_roster(struct gateway *gateway);
 void recruits_close(struct gateway *gateway);
 
-/* runs.c: the pool's unfinished runs, and the masters that report on them. */
+/* runs.c: the pool's runs, and the masters that report on them. */
 void runs_recall(struct gateway *gateway, const char *id);
 void runs_accept_master(void *owner, int descriptor);
-/* Revives runs, and forgets those that are over. */
+/* Revives runs, and notices those that are finished or removed. */
 void runs_review(struct gateway *gateway);
 struct roster runs_roster(struct gateway *gateway);
 void runs_dismiss_masters(struct gateway *gateway);

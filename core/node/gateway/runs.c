@@ -6,6 +6,7 @@ struct pool_run {
     struct arena arena;
     struct demand demand;
     struct reporter *reporter; /* Its master, while that is connected. */
+    bool is_finished;          /* It is remembered only to tell agents when it is removed. */
     bool needs_revival;        /* Until a master has been told to go on. */
     uint64_t revive_at_ms, wait_ms;
     TAILQ_ENTRY(pool_run) among_runs;
@@ -48,8 +49,10 @@ void runs_recall(struct gateway *gateway, const char *id) {
         log_note("passing over run %s: %s", id, err.message);
         return;
     }
-    if (strcmp(status.crew, crew_kind_name(CREW_POOL)) != 0 || is_over(&status)) return;
-    find_or_add(gateway, &(struct demand){.run = id, .token = status.token})->needs_revival =
+    if (strcmp(status.crew, crew_kind_name(CREW_POOL)) != 0) return;
+    struct pool_run *run = find_or_add(gateway, &(struct demand){.run = id, .token = status.token});
+    run->is_finished = is_over(&status);
+    run->needs_revival =
         strcmp(status.state, STATE_RUNNING) == 0 || strcmp(status.state, STATE_INTERRUPTED) == 0;
 }
 
@@ -74,6 +77,7 @@ static bool on_message(void *owner, const struct frame *frame, void *message) {
         reporter->run = find_or_add(reporter->gateway, message);
         if (reporter->run->reporter) reporter->run->reporter->run = NULL;
         reporter->run->reporter = reporter;
+        reporter->run->is_finished = false;
     }
     take_demand(reporter->gateway, reporter->run, message);
     return true;
@@ -121,37 +125,53 @@ static void revive_if_due(struct gateway *gateway, struct pool_run *run) {
     summons_issue(gateway, run->demand.run, NULL);
 }
 
-/* "finished", "removed", or NULL if its partitions may yet be needed. */
-static const char *fate_of(struct gateway *gateway, const struct pool_run *run) {
+enum fate { FATE_OPEN, FATE_FINISHED, FATE_REMOVED };
+
+static enum fate fate_of(struct gateway *gateway, const struct pool_run *run) {
     const char *folder = gateway_path(gateway, run->demand.run);
-    if (!gateway_has_run(gateway, run->demand.run)) return "removed";
+    if (!gateway_has_run(gateway, run->demand.run)) return FATE_REMOVED;
     struct run_status status;
     struct error ignored; /* The next review tries again. */
-    if (!run_folder_read_summary(folder, &gateway->scratch, &status, &ignored)) return NULL;
-    if (strcmp(status.token, run->demand.token) != 0) return "removed";
-    return is_over(&status) ? "finished" : NULL;
+    if (!run_folder_read_summary(folder, &gateway->scratch, &status, &ignored)) return FATE_OPEN;
+    if (strcmp(status.token, run->demand.token) != 0) return FATE_REMOVED;
+    return is_over(&status) ? FATE_FINISHED : FATE_OPEN;
 }
 
+/* Finished runs take turns, one a review, since a home may hold thousands. */
 void runs_review(struct gateway *gateway) {
+    bool has_news = false, is_turn_taken = false;
     for (struct pool_run *next = TAILQ_FIRST(&gateway->runs), *run; (run = next);) {
         next = TAILQ_NEXT(run, among_runs);
-        if (run->reporter) continue;
-        const char *fate = fate_of(gateway, run);
-        if (fate) {
-            log_note("run %s is %s", run->demand.run, fate);
+        if (run->reporter || (run->is_finished && is_turn_taken)) continue;
+        enum fate fate = fate_of(gateway, run);
+        if (fate == FATE_REMOVED) {
+            log_note("run %s is removed", run->demand.run);
             forget_run(gateway, run);
-            recruits_send_roster(gateway);
+            has_news = true;
+        } else if (run->is_finished) {
+            TAILQ_REMOVE(&gateway->runs, run, among_runs);
+            TAILQ_INSERT_TAIL(&gateway->runs, run, among_runs);
+            is_turn_taken = true;
+        } else if (fate == FATE_FINISHED) {
+            log_note("run %s is finished", run->demand.run);
+            run->needs_revival = run->demand.wants_workers = false;
+            run->is_finished = has_news = true;
         } else {
             revive_if_due(gateway, run);
         }
     }
+    if (has_news) recruits_send_roster(gateway);
 }
 
 struct roster runs_roster(struct gateway *gateway) {
     struct roster roster = {.home = gateway->token.text};
     struct pool_run *run;
     TAILQ_FOREACH(run, &gateway->runs, among_runs) {
-        LIST_PUSH_IN(&gateway->scratch, &roster.runs, run->demand);
+        if (run->is_finished) {
+            LIST_PUSH_IN(&gateway->scratch, &roster.finished, run->demand.token);
+        } else {
+            LIST_PUSH_IN(&gateway->scratch, &roster.runs, run->demand);
+        }
     }
     return roster;
 }

@@ -1,5 +1,6 @@
 /* Queries through a gateway, to agents and to the workers of a run. */
 #include "core/launch/respondents.h"
+#include "storage/telemetry/store.h"
 #include "tests/e2e/cluster/cluster_rig.h"
 
 #include <signal.h>
@@ -114,6 +115,32 @@ Test(queries, what_a_job_printed_leaves_its_worker_with_the_run) {
     shell("rm -r gateway/.darn/1/telemetry/w");
     expect_text(darn(ANY_STATUS, SAYINGS).out, "");
     expect_in(darn(ANY_STATUS, "query nodes").out, "w\t");
+}
+
+static bool has_printed_lines(const char *folder, const char *token) {
+    struct telemetry_place place = {"a", scratch_path(folder), token};
+    struct error err;
+    struct telemetry_snapshot *snapshot = telemetry_snapshot_take(&place, &err);
+    cr_assert(snapshot, "%s", err.message);
+    struct telemetry_position position = {.table = TELEMETRY_LOG};
+    bool has_any = telemetry_snapshot_next(snapshot, &position, &(struct slice){0});
+    telemetry_snapshot_close(snapshot);
+    return has_any;
+}
+
+Test(queries, a_worker_with_logs_keeps_what_a_job_printed_until_the_run_is_cleaned) {
+    static const char STORE[] = "a/.darn/worker-a/telemetry/a";
+    cluster_start_agent(NULL, "a", "--logs logs");
+    gate_open("half");
+    darn(EXIT_DONE, "run job.lua");
+    const char *token = darn_json("status", ".token");
+    cluster_stop(gateway);
+    gateway = cluster_start_gateway(NULL);
+    WAIT_UNTIL(*shell("find a/.darn/worker-a -name %s -empty 2>/dev/null || true", token));
+    WAIT_UNTIL(strstr(darn(ANY_STATUS, SAYINGS).out, "a\tjob said 2\n"));
+    cr_assert(has_printed_lines(STORE, token));
+    WAIT_UNTIL(darn(ANY_STATUS, "clean").status == EXIT_DONE);
+    WAIT_UNTIL(!has_printed_lines(STORE, token));
 }
 
 /* As are those of Slurm and YARN. */
