@@ -39,7 +39,3 @@ void sched_list_outputs(const struct sched *sched, struct arena *arena, struct n
         TAILQ_FOREACH(output, &(*worker)->outputs, of_holder) LIST_PUSH_IN(arena, ids, output->id);
     }
 }
-
-uint64_t sched_next_attempt(const struct sched *sched) {
-    return sched->next_attempt;
-}

@@ -73,8 +73,8 @@ static void end_task(struct sched_task *task) {
     sched_unqueue(task);
 }
 
-struct sched_task *sched_obtain_task(struct sched *sched, struct sched_split *split,
-                                     uint64_t batch) {
+static struct sched_task *obtain_task(struct sched *sched, struct sched_split *split,
+                                      uint64_t batch) {
     if (batch == 0) return &split->task;
     struct sched_task *task = sched_index_find(&sched->retries_by_batch, batch);
     if (task) return task;
@@ -152,11 +152,11 @@ void sched_replace_stretch(struct sched_split *split, struct stretch *stretch,
 /* Parks, frees or creates the task that `batch` stands for, if it stands for one. */
 static void update_task(struct sched *sched, struct sched_split *split, const struct batch *batch) {
     if (batch->count == 0) {
-        struct sched_task *task = sched_obtain_task(sched, split, batch->task.batch);
+        struct sched_task *task = obtain_task(sched, split, batch->task.batch);
         task->parked = batch->state == BATCH_PARKED;
         sched_requeue(task);
     } else if (batch->state == BATCH_RETRIED) {
-        sched_obtain_task(sched, split, batch->id)->record_count = batch->count;
+        obtain_task(sched, split, batch->id)->record_count = batch->count;
     }
 }
 

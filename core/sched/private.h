@@ -160,6 +160,8 @@ const struct sched_parked *sched_first_parked(const struct sched_shelf *shelf, u
 /* A worker not seen before is away. */
 struct sched_worker *sched_obtain_worker(struct sched *sched, uint32_t id);
 void sched_free_workers(struct sched *sched);
+/* The worker on which attempt `id` is open, or NULL. */
+struct sched_worker *sched_find_runner(const struct sched *sched, uint64_t id);
 /* Follows each change to whether `worker` can take work. */
 void sched_rechain_worker(struct sched *sched, struct sched_worker *worker);
 /* Makes an idle worker the next to be given a task. */
@@ -180,7 +182,7 @@ void sched_close_attempt(struct sched *sched, struct sched_worker *worker);
 void sched_halt_attempt(struct sched *sched, struct sched_worker *worker,
                         enum sched_action_kind order);
 
-/* Asks open attempts to stop, if it is disabled. */
+/* Without `working`, open attempts are asked to stop. */
 void sched_set_working(struct sched *sched, bool working);
 
 /* outputs.c */
@@ -196,10 +198,6 @@ void sched_fetch_failed(struct sched *sched, uint64_t id, bool missing);
 void sched_worker_joined(struct sched *sched, const struct sched_input *input);
 void sched_worker_departed(struct sched *sched, uint32_t id, enum sched_whereabouts outputs);
 
-/* keeping.c */
-
-void sched_keep_output(struct sched *sched, uint64_t id, uint32_t keeper);
-
 /* ledger.c: tasks, stretches and batches, and the accounts that follow from them. It emits nothing,
  * so that restoring can use it too. */
 
@@ -212,9 +210,6 @@ struct batch *sched_find_batch(const struct sched_split *split, uint64_t id);
 struct task_name sched_name_of(const struct sched_task *task);
 /* Creates the splits of `phase` up to `number`, which is about to have work, and the one after. */
 void sched_reach_split(struct sched_phase *phase, uint32_t number);
-/* The task for `batch` of `split`, which is created if need be. */
-struct sched_task *sched_obtain_task(struct sched *sched, struct sched_split *split,
-                                     uint64_t batch);
 
 void sched_add_stretch(struct sched_task *task, const struct stretch *stretch);
 /* `stretch` belongs to `split`, and `replacement` covers the same records. */
@@ -228,6 +223,10 @@ struct batch sched_settle_batch(struct sched *sched, struct sched_split *split, 
 void sched_clear_split(struct sched *sched, struct sched_split *split);
 /* Frees the splits of `phase`, on the same condition. */
 void sched_free_splits(struct sched *sched, struct sched_phase *phase);
+
+/* keeping.c */
+
+void sched_keep_output(struct sched *sched, uint64_t id, uint32_t keeper);
 
 /* resumption.c */
 

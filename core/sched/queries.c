@@ -19,6 +19,10 @@ uint32_t sched_open_attempt_count(const struct sched *sched) {
     return sched->open_attempts;
 }
 
+uint64_t sched_next_attempt(const struct sched *sched) {
+    return sched->next_attempt;
+}
+
 const struct attempt *sched_attempt_of(const struct sched *sched, uint32_t worker) {
     const struct sched_worker *found = sched_index_find(&sched->workers_by_id, worker);
     return found && found->busy ? &found->attempt : NULL;

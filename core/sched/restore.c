@@ -85,3 +85,15 @@ bool sched_restore_stretch(struct sched *sched, const struct stretch *stretch) {
     sched_add_output(sched, task, stretch, false);
     return true;
 }
+
+bool sched_restore_pledge(struct sched *sched, struct task_name name, uint64_t id,
+                          uint32_t version) {
+    if (name.phase != sched_current_phase(sched) || id >= sched->next_attempt ||
+        !reach(sched, name))
+        return false;
+    struct sched_task *task = sched_find_task(sched, name);
+    if (!task || task->finished || task->pledge) return false;
+    task->pledge = id;
+    task->pledged_version = version;
+    return true;
+}

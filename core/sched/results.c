@@ -1,5 +1,4 @@
 /* What follows from each way that an attempt can end. */
-#include "core/base/memory.h"
 #include "core/sched/private.h"
 
 #include <assert.h>
@@ -208,14 +207,13 @@ static void end_open_attempt(struct sched *sched, struct sched_worker *worker,
 }
 
 void sched_end_attempt(struct sched *sched, const struct sched_input *input) {
-    struct attempt *attempt = sched_index_find(&sched->attempts_by_id, input->attempt);
-    if (!attempt) {
+    struct sched_worker *worker = sched_find_runner(sched, input->attempt);
+    if (!worker) {
         if (input->kind == SCHED_ATTEMPT_DONE) {
             sched_discard_if_stray(sched, input->worker, input->attempt);
         }
         return;
     }
-    struct sched_worker *worker = CONTAINER_OF(attempt, struct sched_worker, attempt);
     end_open_attempt(sched, worker, input);
     /* An attempt that gave no result may still have spilled part of one. */
     if (!worker->busy) sched_discard_if_stray(sched, worker->id, input->attempt);

@@ -11,7 +11,7 @@ static bool is_in_order(const struct sched *sched, struct task_name name, uint64
 }
 
 static bool is_unused(const struct sched *sched, uint64_t id) {
-    return id != 0 && id < sched->next_attempt && !sched_index_find(&sched->attempts_by_id, id) &&
+    return id != 0 && id < sched->next_attempt && !sched_find_runner(sched, id) &&
            !sched_index_find(&sched->outputs_by_id, id);
 }
 

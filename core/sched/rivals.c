@@ -1,6 +1,5 @@
 /* Two attempts at the same records. The first to finish or pledge wins, so a task still gains one
  * stretch at a time. */
-#include "core/base/memory.h"
 #include "core/sched/private.h"
 
 static bool is_plain(const struct attempt *attempt) {
@@ -17,11 +16,9 @@ static bool may_be_rivalled(const struct sched *sched, const struct sched_worker
 }
 
 void sched_start_rival(struct sched *sched, uint64_t id) {
-    struct attempt *attempt = sched_index_find(&sched->attempts_by_id, id);
-    struct sched_worker *idle = TAILQ_FIRST(&sched->idle);
-    if (!attempt || !idle) return;
-    struct sched_worker *worker = CONTAINER_OF(attempt, struct sched_worker, attempt);
-    if (may_be_rivalled(sched, worker)) sched_open_attempt(sched, idle, worker->task, *attempt);
+    struct sched_worker *worker = sched_find_runner(sched, id), *idle = TAILQ_FIRST(&sched->idle);
+    if (worker && idle && may_be_rivalled(sched, worker))
+        sched_open_attempt(sched, idle, worker->task, worker->attempt);
 }
 
 void sched_cancel_rival_of(struct sched *sched, const struct sched_worker *worker) {
@@ -31,8 +28,8 @@ void sched_cancel_rival_of(struct sched *sched, const struct sched_worker *worke
 }
 
 void sched_call_off_rival(struct sched *sched, uint64_t id) {
-    struct attempt *attempt = sched_index_find(&sched->attempts_by_id, id);
-    if (attempt) sched_cancel_rival_of(sched, CONTAINER_OF(attempt, struct sched_worker, attempt));
+    const struct sched_worker *worker = sched_find_runner(sched, id);
+    if (worker) sched_cancel_rival_of(sched, worker);
 }
 
 bool sched_has_rival(const struct sched *sched, uint32_t worker) {

@@ -25,6 +25,11 @@ void sched_free_workers(struct sched *sched) {
     LIST_FREE(&sched->workers);
 }
 
+struct sched_worker *sched_find_runner(const struct sched *sched, uint64_t id) {
+    struct attempt *attempt = sched_index_find(&sched->attempts_by_id, id);
+    return attempt ? CONTAINER_OF(attempt, struct sched_worker, attempt) : NULL;
+}
+
 static bool is_reachable(const struct sched_worker *worker) {
     return worker->failed_fetches < SCHED_UNREACHABLE_LIMIT;
 }

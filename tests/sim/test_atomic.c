@@ -2,6 +2,7 @@
  * rows keep their numbers when some are skipped, which the shared fixture's records do not. */
 #include "core/sched/sched.h"
 #include "tests/support/random.h"
+#include "tests/support/seeds.h"
 
 #include <criterion/criterion.h>
 
@@ -119,5 +120,5 @@ static void play(uint64_t seed) {
 }
 
 Test(atomic, it_takes_effect_once_whatever_is_retried_skipped_or_restarted, .timeout = 60) {
-    for (uint64_t seed = 1; seed <= 200; seed++) play(seed);
+    EACH_SEED (seed, 200) play(seed);
 }

@@ -1,7 +1,8 @@
 /* Seeded runs, in which a random job meets random trouble and is then left in peace to end.
- * SIM_SEED=N repeats the one run. */
+ * SEED=N SEEDS=1 repeats the one run. */
 #include "tests/sim/sim.h"
 #include "tests/support/random.h"
+#include "tests/support/seeds.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -280,11 +281,8 @@ static void print_abort_note(int number) {
 }
 
 Test(random_runs, keep_every_invariant_and_end_with_the_right_result) {
-    const char *chosen = getenv("SIM_SEED");
-    uint64_t first = chosen ? strtoull(chosen, NULL, 10) : 1;
-    uint64_t count = chosen ? 1 : RUNS;
     signal(SIGABRT, print_abort_note);
-    for (uint64_t seed = first; seed < first + count; seed++) {
+    EACH_SEED (seed, RUNS) {
         abort_note_bytes = snprintf(abort_note, sizeof abort_note, "aborted in seed %lu\n", seed);
         play(seed);
     }
