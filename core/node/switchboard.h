@@ -8,8 +8,7 @@
 #include "debugger/query/exchange/trove.h"
 
 struct switchboard_handlers {
-    /* Adds the nodes whose records are on this machine, and those that are elsewhere. None is both.
-     */
+    /* Adds each node to one list, by whether its records are on this machine. */
     void (*list)(void *owner, struct arena *arena, struct trove_list *here,
                  struct listed_node_list *elsewhere);
     /* The link to whoever answers for a node that is elsewhere, or NULL. */

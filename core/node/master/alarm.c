@@ -51,6 +51,9 @@ static bool has_room(const struct master *master, struct error *err) {
 }
 
 void alarm_raise(struct master *master, uint32_t event) {
+    const struct halt *halt = &event_book_find(&master->book, event)->halt;
+    log_note("E%u in %s: %.*s", event, site_name(halt->site), (int)halt->message.size,
+             halt->message.data);
     if (!*master->run.settings.on_event || master->breakage || master->is_closing) return;
     struct run_view view = ledger_view(master);
     struct events_request request = {

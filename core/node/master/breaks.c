@@ -100,12 +100,12 @@ static void enter_hit(struct member *member, const struct attempt *attempt, cons
         event_book_add_hit(&master->book, master->store, event->id, NULL);
     }
     master->event_revision++;
-    if (is_news) work_announce(master, event->id);
+    if (is_news) alarm_raise(master, event->id);
 }
 
 void breaks_take_hit(struct member *member, const struct hit *hit) {
     struct master *master = member->master;
-    const struct attempt *attempt = sched_attempt_of(master->sched, member->number);
+    const struct attempt *attempt = member_attempt(member);
     if (master->breakage || !attempt || attempt->id != hit->attempt) return;
     if (hit->journal.size > 0) {
         run_store_put(master->store, TABLE_JOURNALS, attempt->id, &(struct blob){hit->journal});
@@ -151,7 +151,7 @@ bool breaks_probe(struct client *client, const void *message, struct error *err)
     const struct probe_request *request = message;
     struct member *member = crew_find(client->master, slice_of_text(request->node), err);
     if (!member) return false;
-    if (!member_is_ready(member) || !sched_attempt_of(client->master->sched, member->number)) {
+    if (!member_is_ready(member) || !member_attempt(member)) {
         return error_set(err, "%s is running no task", member->name);
     }
     if (member->prober)

@@ -117,7 +117,7 @@ void chronicle_conclude(struct master *master, const struct attempt *attempt,
 
 void chronicle_lose(struct member *member) {
     struct master *master = member->master;
-    const struct attempt *attempt = sched_attempt_of(master->sched, member->number);
+    const struct attempt *attempt = member_attempt(member);
     if (!attempt || master->breakage) return;
     struct short_text task = task_of(attempt), name = trace_step_name(attempt->id, "lost"),
                       schedule = trace_step_name(attempt->id, "schedule");

@@ -2,7 +2,6 @@
 #include "core/node/master/private.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <unistd.h>
 
 static request_handler *const HANDLERS[256] = {
@@ -37,7 +36,7 @@ static request_handler *const HANDLERS[256] = {
     [MESSAGE_GET_OUTCOMES] = inquiry_await,
     [MESSAGE_GET_PERMIT] = permits_answer,
     [MESSAGE_CONFIGURE] = settings_change,
-    [MESSAGE_SET_SECRETS] = settings_add_secrets,
+    [MESSAGE_SET_SECRETS] = keyring_add,
 };
 
 static void forget(struct client *client) {
@@ -64,12 +63,12 @@ void client_wait(struct client *client, enum client_wait wait, uint64_t wait_ms,
 }
 
 bool client_accept(struct client *client, const char *format, ...) {
-    char text[sizeof(struct error)];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    char *text = memory_format_list(format, arguments);
     va_end(arguments);
     client_wait(client, WAITS_FOR_COMMIT, 0, text);
+    free(text);
     return true;
 }
 

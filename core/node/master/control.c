@@ -6,7 +6,7 @@ enum { PAUSE_PATIENCE_MS = 3000 };
 
 void control_resume(struct master *master) {
     master->outage_streak = 0;
-    settings_waive_secrets(master);
+    keyring_waive(master);
     if (!master->standing.paused && !master->standing.in_outage && !*master->standing.failure)
         return;
     chronicle_note(master, "resume");

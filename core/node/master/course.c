@@ -1,7 +1,6 @@
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
-#include "core/node/master/join_check.h"
 #include "core/node/master/private.h"
 #include "storage/destination.h"
 #include "storage/run_folder.h"
@@ -113,7 +112,7 @@ void course_advance(struct master *master) {
     const struct standing *standing = &master->standing;
     bool is_asked_for = (master->is_detached && !master->is_closing) || clients_any_follows(master);
     if (is_asked_for && !course_is_over(master) && sched_state(master->sched) != SCHED_HELD)
-        settings_await_secrets(master);
+        keyring_await(master);
     if (is_asked_for) join_check(master);
     work_enable(master, is_asked_for && !standing->paused && !standing->in_outage &&
                             !*standing->failure && !course_is_over(master));

@@ -173,8 +173,7 @@ void crew_take_join(struct member *member, const struct join *join) {
     if (resumption_allows(master, &join->tenure, &resumed)) {
         input.joined.resumed = &resumed;
         work_begin(member, &resumed);
-        log_note("%s goes on with %s task %u", member->name, phase_name(resumed.task.phase),
-                 resumed.task.split + 1);
+        log_note("%s goes on with %s", member->name, task_title(resumed.task).text);
         if (master->breakpoints.all.count > 0) work_stop(member, resumed.id, STOP_AT_NEXT_RECORD);
     } else if (join->tenure.attempt) {
         work_stop(member, join->tenure.attempt, STOP_AT_ONCE);
@@ -184,8 +183,7 @@ void crew_take_join(struct member *member, const struct join *join) {
 }
 
 struct quit_order crew_quit_order(const struct master *master) {
-    /* A finished run's partitions serve a late patch, but a manager's nodes are not ours to keep.
-     */
+    /* A finished run's partitions serve a late patch, but a manager's nodes are only lent. */
     bool keeps_spares = (master->run.crew == CREW_LOCAL || master->run.crew == CREW_POOL) &&
                         master->run.settings.partitions_in != PLACE_MEMORY;
     return (struct quit_order){course_needs_partitions(master) ||

@@ -12,7 +12,7 @@ struct master;
 
 enum { HOME_WORKER = 0 };
 
-/* What is known of a guest beyond that. */
+/* The part of a member that only a guest has. */
 struct guest {
     struct arena arena;
     struct arrival arrival; /* Its latest. */
@@ -116,8 +116,8 @@ void guests_reconcile(struct master *master);
 /* Has the next settling look at each again. */
 void guests_review_soon(struct master *master);
 /* The guest ends its task at the next record and is emptied (hauls_evacuate). It is then told to
- * quit and counts as gone, or else stays, with `haul.obstacle`. One that
- * is not connected is gone at once, so that what it held is computed again without a wait. */
+ * quit and counts as gone, or else stays, with `haul.obstacle`. One that is not connected is gone
+ * at once, so that what it held is computed again without a wait. */
 void guests_let_go(struct member *member);
 void guests_end_evacuation(struct member *member);
 

@@ -100,7 +100,7 @@ static uint64_t end_open_stretches(struct master *master, uint32_t phase) {
     if (master_runs_whole(master, phase) || !phase_runs_job(phase)) return 0;
     uint64_t last = 0;
     LIST_EACH (member, &master->crew) {
-        const struct attempt *attempt = sched_attempt_of(master->sched, (*member)->number);
+        const struct attempt *attempt = member_attempt(*member);
         if (!attempt || attempt->task.phase != phase || attempt->recomputes) continue;
         work_stop(*member, attempt->id, STOP_INTERRUPTING);
         last = MAX(last, attempt->id);
@@ -120,7 +120,7 @@ bool evidence_samples(struct client *client, const void *message, struct error *
 
 bool evidence_has_come(const struct client *client) {
     LIST_EACH (member, &client->master->crew) {
-        const struct attempt *attempt = sched_attempt_of(client->master->sched, (*member)->number);
+        const struct attempt *attempt = member_attempt(*member);
         if (attempt && attempt->id <= client->awaited_attempt) return false;
     }
     return true;

@@ -126,7 +126,7 @@ void guests_let_go(struct member *member) {
     }
     member->guest.is_leaving = true;
     set_taking_tasks(member, false);
-    const struct attempt *attempt = sched_attempt_of(member->master->sched, member->number);
+    const struct attempt *attempt = member_attempt(member);
     if (attempt) work_stop(member, attempt->id, STOP_INTERRUPTING);
     hauls_evacuate(member);
 }

@@ -21,11 +21,11 @@ static void set_evacuation(struct member *member, enum evacuation evacuation) {
 void hauls_take_report(struct member *member, const struct report *report) {
     struct master *master = member->master;
     struct haul *haul = &member->haul;
-    const struct attempt *open = sched_attempt_of(master->sched, member->number);
+    const struct attempt *open = member_attempt(member);
     if (master->run.settings.partitions_in != PLACE_MASTER || member->number == HOME_WORKER ||
         report->outcome != ATTEMPT_DONE || report->run_count == 0 || !open ||
         open->id != report->attempt) {
-        work_take_report(master, member, report);
+        reports_take(member, report);
         return;
     }
     arena_reset(&haul->arena);
@@ -37,7 +37,7 @@ void hauls_take_report(struct member *member, const struct report *report) {
 static void release_report(struct member *member, struct report report) {
     report.attempt = member->haul.report->attempt;
     member->haul.report = NULL;
-    work_take_report(member->master, member, &report);
+    reports_take(member, &report);
     arena_free(&member->haul.arena);
 }
 
@@ -158,7 +158,7 @@ static bool serve(struct member *member) {
         return member->haul.cargo != 0;
     }
     if (member->haul.evacuation != EVACUATION_UNDER_WAY) return true;
-    if (sched_attempt_of(master->sched, member->number)) return false;
+    if (member_attempt(member)) return false;
     finish_evacuation(member);
     return true;
 }

@@ -1,5 +1,4 @@
-#include "core/node/master/join_check.h"
-
+/* 7 and "7" never match, and only the master learns the types of both sides' keys. */
 #include "core/base/join_count.h"
 #include "core/base/text.h"
 #include "core/node/master/private.h"

@@ -97,7 +97,7 @@ static struct sweep_order plan_sweep(struct master *master) {
         if (is_kept(master, *output)) LIST_PUSH_IN(scratch, &order.expected, *output);
     }
     LIST_EACH (member, &master->crew) {
-        const struct attempt *attempt = sched_attempt_of(master->sched, (*member)->number);
+        const struct attempt *attempt = member_attempt(*member);
         if (attempt) LIST_PUSH_IN(scratch, &order.spared, attempt->id);
     }
     return order;

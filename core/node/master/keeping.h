@@ -71,7 +71,7 @@ enum evacuation { EVACUATION_NONE, EVACUATION_UNDER_WAY, EVACUATION_DONE };
 struct haul {
     enum evacuation evacuation;
     char *obstacle; /* Why the last evacuation failed, or NULL. */
-    uint64_t moved; /* How many outputs this one has. */
+    uint64_t moved; /* The outputs that this evacuation has carried. */
     struct arena arena;
     struct report *report; /* That waits for its output to be kept, or NULL. */
     bool is_listed;

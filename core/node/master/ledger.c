@@ -92,7 +92,7 @@ bool ledger_load(struct master *master, struct error *err) {
         !breakpoints_load(&master->breakpoints, store, err)) {
         return false;
     }
-    settings_gather_secrets(master);
+    keyring_gather(master);
     keeping_open(master);
     struct phase_plan phases[PHASE_LIMIT];
     uint32_t phase_count = phases_plan(master, phases);
@@ -112,7 +112,7 @@ bool ledger_load(struct master *master, struct error *err) {
 }
 
 void ledger_free(struct master *master) {
-    if (master->sched) sched_free(master->sched);
+    sched_free(master->sched);
     store_close(master->store);
     keeping_free(master);
     tally_free(&master->tally);

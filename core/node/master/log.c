@@ -1,11 +1,11 @@
 #include "core/node/master/log.h"
 
 #include "core/base/file.h"
+#include "core/base/memory.h"
 #include "core/base/text.h"
 
 #include <fcntl.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -52,13 +52,12 @@ size_t log_lines(const char *node, struct slice lines) {
 
 __attribute__((format(printf, 2, 0))) static void
 log_formatted(const char *node, const char *format, va_list arguments) {
-    char text[sizeof(struct error)];
-    vsnprintf(text, sizeof text, format, arguments);
+    char *text = memory_format_list(format, arguments);
     log_lines(node, slice_of_text(text));
-    if (!copy) return;
     struct arena arena = {0};
-    recorder_log(copy, "darn", secrets_mask(masked, slice_of_text(text), &arena));
+    if (copy) recorder_log(copy, "darn", secrets_mask(masked, slice_of_text(text), &arena));
     arena_free(&arena);
+    free(text);
 }
 
 void log_note(const char *format, ...) {

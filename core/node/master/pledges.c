@@ -35,7 +35,7 @@ static void let_load_commit(struct member *member) {
 
 void pledges_take(struct member *member, const struct pledge *pledge) {
     struct master *master = member->master;
-    const struct attempt *open = sched_attempt_of(master->sched, member->number);
+    const struct attempt *open = member_attempt(member);
     if (open && open->id == pledge->report.attempt && phase_kind(open->task.phase) == PHASE_LOAD) {
         let_load_commit(member);
         return;
@@ -115,8 +115,8 @@ static void note_setback(struct master *master, const struct attempt *attempt,
     setback->count++;
     setback->was_refused |= report->outcome == ATTEMPT_REFUSED;
     if (report->outcome == ATTEMPT_SET_BACK) master->turns_until_ms = clock_steady_ms() + TURNS_MS;
-    log_note("%s task %u is rolled back and runs again: %s", phase_name(attempt->task.phase),
-             attempt->task.split + 1, report->obstacle);
+    log_note("%s is rolled back and runs again: %s", task_title(attempt->task).text,
+             report->obstacle);
 }
 
 static void forget_setback(struct master *master, struct task_name task) {
@@ -130,13 +130,11 @@ static void weigh_doubt(struct master *master, const struct attempt *attempt,
         report->outcome = ATTEMPT_UNCOMMITTED;
         return;
     }
-    course_hold(master,
-                arena_format(&master->scratch,
-                             "darn cannot tell whether %s task %u committed its writes: %s\n"
-                             "once that database answers, 'darn retry' finds out; 'darn "
-                             "retry --repeat-writes' runs the records again if it does not",
-                             phase_name(attempt->task.phase), attempt->task.split + 1,
-                             report->obstacle));
+    course_hold(master, arena_format(&master->scratch,
+                                     "darn cannot tell whether %s committed its writes: %s\n"
+                                     "once that database answers, 'darn retry' finds out; 'darn "
+                                     "retry --repeat-writes' runs the records again if it does not",
+                                     task_title(attempt->task).text, report->obstacle));
 }
 
 static void recall_report(struct master *master, const struct attempt *attempt,
@@ -162,8 +160,8 @@ void pledges_weigh(struct master *master, const struct attempt *attempt, struct 
     if (is_pledged && report->outcome == ATTEMPT_IN_DOUBT) weigh_doubt(master, attempt, report);
     if (attempt->settles &&
         (report->outcome == ATTEMPT_COMMITTED || report->outcome == ATTEMPT_UNCOMMITTED)) {
-        log_note("%s task %u was in doubt, and had %scommitted", phase_name(attempt->task.phase),
-                 attempt->task.split + 1, report->outcome == ATTEMPT_COMMITTED ? "" : "not ");
+        log_note("%s was in doubt, and had %scommitted", task_title(attempt->task).text,
+                 report->outcome == ATTEMPT_COMMITTED ? "" : "not ");
     }
     if (is_pledged && report->outcome == ATTEMPT_COMMITTED) recall_report(master, attempt, report);
     if (report->outcome == ATTEMPT_SET_BACK || report->outcome == ATTEMPT_REFUSED) {

@@ -151,6 +151,11 @@ static inline bool master_has_guests(const struct master *master) {
     return master->run.crew != CREW_LOCAL;
 }
 
+/* Its open one, or NULL. */
+static inline const struct attempt *member_attempt(const struct member *member) {
+    return sched_attempt_of(member->master->sched, member->number);
+}
+
 /* Whether a cluster's manager is asked for it when it is needed. */
 static inline bool member_is_expected(const struct member *member) {
     return member->guest.slot && member->guest.slot <= member->master->run.settings.workers;
@@ -193,18 +198,19 @@ struct run_view ledger_view(struct master *master);
 /* phases.c: returns how many the current version has. */
 uint32_t phases_plan(const struct master *master, struct phase_plan phases[PHASE_LIMIT]);
 
-/* work.c: the scheduler's inputs and actions. */
+/* work.c: the scheduler's steps and actions. */
 void work_step(struct master *master, struct sched_input input);
 void work_enable(struct master *master, bool enabled);
 void work_replan(struct master *master, uint32_t from);
 /* Comes before the member takes up the attempt. */
 void work_begin(struct member *member, const struct attempt *attempt);
-void work_take_report(struct master *master, struct member *member, const struct report *given);
 void work_stop(struct member *member, uint64_t attempt, enum stop_manner manner);
 void work_stop_all(struct master *master, enum stop_manner manner);
 /* Has running tasks take up new settings and breakpoints, from their next record. */
 void work_refresh(struct master *master);
-void work_announce(struct master *master, uint32_t id);
+
+/* reports.c: one for any attempt but the member's open one is ignored. */
+void reports_take(struct member *member, const struct report *given);
 
 /* pledges.c: stretches that write to PostgreSQL. */
 bool pledges_restore(struct master *master, struct error *err);
@@ -236,6 +242,9 @@ void course_weigh_outage(struct master *master, const struct report *report);
 const char *course_state(const struct master *master);
 bool course_is_over(const struct master *master);
 bool course_needs_partitions(const struct master *master);
+
+/* join_check.c: fails the run after map, if its join would compare numbers with strings. */
+void join_check(struct master *master);
 
 /* stragglers.c */
 void stragglers_take_progress(struct member *member, const struct progress *progress);
@@ -319,16 +328,18 @@ bool queries_take(struct master *master, struct link *link, enum message_kind ki
 void queries_close(struct master *master);
 
 /* settings.c */
-request_handler settings_change, settings_add_secrets;
-/* Takes from the master's own environment the secrets that it lacks. */
-void settings_gather_secrets(struct master *master);
-/* Holds a cluster's run that has lost secrets with its last master, until they are offered again.
- */
-void settings_await_secrets(struct master *master);
-/* Lets it go on without them. */
-void settings_waive_secrets(struct master *master);
+request_handler settings_change;
 /* With the secrets, for a node. */
 struct settings settings_to_send(const struct master *master);
+
+/* keyring.c: the run's secrets. */
+request_handler keyring_add;
+/* Takes those that it lacks from the master's own environment. */
+void keyring_gather(struct master *master);
+/* Holds a cluster's run that has lost some with its last master, until they are offered again. */
+void keyring_await(struct master *master);
+/* Lets it go on without them. */
+void keyring_waive(struct master *master);
 
 /* permits.c: the run's limit on HTTP requests. */
 request_handler permits_answer;
@@ -336,7 +347,8 @@ struct permit permits_issue(struct master *master);
 
 /* status.c */
 struct run_status status_of_run(struct master *master, struct arena *arena);
+struct short_text task_title(struct task_name task); /* map task 3 */
 
-/* alarm.c: the command of --on-event. */
+/* alarm.c: tells of a new event, in the log and through the command of --on-event. */
 void alarm_raise(struct master *master, uint32_t event);
 void alarm_kill_all(struct master *master);

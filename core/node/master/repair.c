@@ -175,7 +175,7 @@ static void add_version(struct master *master, const struct patch_request *reque
     version.created_ms = clock_wall_ms();
     breakpoints_follow(&master->breakpoints, master->store, master_version(master), &version);
     LIST_PUSH(&master->versions, version);
-    settings_gather_secrets(master);
+    keyring_gather(master);
     evidence_renew(master);
     run_store_put(master->store, TABLE_VERSIONS, version.number, &version);
     if (request->has_input) {

@@ -6,10 +6,10 @@
 
 enum {
     DEATH_LIMIT = 3,
-    SETTLED_MS =
-        300000, /* A worker has this long to join, and one that lasts it did not die quickly. */
-    PARTING_MS =
-        3000, /* For a job to end by itself, so that the manager does not list it as cancelled. */
+    /* A worker has this long to join, and one that lasts it did not die quickly. */
+    SETTLED_MS = 300000,
+    /* For a job to end by itself, so that the manager does not list it as cancelled. */
+    PARTING_MS = 3000,
     RETIRE_SPACING_MS = 30000,
     ASK_LIMIT = 32, /* For one errand, so that a cancel need not wait behind a thousand. */
 };

@@ -2,7 +2,14 @@
 #include "core/node/master/private.h"
 #include "storage/run_folder.h"
 
+#include <stdio.h>
 #include <unistd.h>
+
+struct short_text task_title(struct task_name task) {
+    struct short_text title;
+    snprintf(title.text, sizeof title.text, "%s task %u", phase_name(task.phase), task.split + 1);
+    return title;
+}
 
 static struct phase_status status_of_phase(const struct master *master, uint32_t phase,
                                            struct arena *arena) {
@@ -23,7 +30,7 @@ static struct phase_status status_of_phase(const struct master *master, uint32_t
     };
     double splits = accounts.finished_splits;
     LIST_EACH (member, &master->crew) {
-        const struct attempt *attempt = sched_attempt_of(master->sched, (*member)->number);
+        const struct attempt *attempt = member_attempt(*member);
         const struct progress *progress = &(*member)->progress;
         if (!attempt || attempt->task.phase != phase || attempt->id != progress->attempt) continue;
         bool is_second =
@@ -36,8 +43,7 @@ static struct phase_status status_of_phase(const struct master *master, uint32_t
     return status;
 }
 
-static struct node_status status_of_member(const struct master *master, const struct member *member,
-                                           struct arena *arena) {
+static struct node_status status_of_member(const struct member *member, struct arena *arena) {
     struct node_status status = {.name = member->name,
                                  .pid = member->pid,
                                  .executor_pid = member->progress.executor_pid,
@@ -45,7 +51,7 @@ static struct node_status status_of_member(const struct master *master, const st
                                  .paused_at = "",
                                  .host = member->guest.arrival.host ?: "",
                                  .labels = member->guest.arrival.labels};
-    const struct attempt *attempt = sched_attempt_of(master->sched, member->number);
+    const struct attempt *attempt = member_attempt(member);
     if (attempt) {
         status.task =
             arena_format(arena, "%s %u", phase_name(attempt->task.phase), attempt->task.split + 1);
@@ -58,8 +64,7 @@ static struct node_status status_of_member(const struct master *master, const st
 static bool is_listed(const struct master *master, const struct member *member) {
     if (member->number == HOME_WORKER) return false;
     if (master_has_guests(master)) return member->has_joined;
-    return member->is_alive &&
-           (crew_counts(member) || sched_attempt_of(master->sched, member->number));
+    return member->is_alive && (crew_counts(member) || member_attempt(member));
 }
 
 static const char *describe_output(const struct master *master, struct arena *arena) {
@@ -99,13 +104,13 @@ struct run_status status_of_run(struct master *master, struct arena *arena) {
         .log_bytes = log_size(),
         .printed_bytes = master->standing.printed_bytes,
         .event_revision = master->event_revision,
-        .master = status_of_member(master, crew_member(master, HOME_WORKER), arena),
+        .master = status_of_member(crew_member(master, HOME_WORKER), arena),
         .counters = tally_pack_counters(&master->tally, arena),
     };
     status.master.pid = (uint32_t)getpid();
     LIST_EACH (member, &master->crew) {
         if (!is_listed(master, *member)) continue;
-        LIST_PUSH_IN(arena, &status.workers, status_of_member(master, *member, arena));
+        LIST_PUSH_IN(arena, &status.workers, status_of_member(*member, arena));
     }
     for (uint32_t phase = FIRST_PHASE; phase < last; phase++) {
         struct accounts accounts = sched_accounts(master->sched, phase);

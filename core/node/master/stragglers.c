@@ -17,7 +17,7 @@ static bool has_had_effects(const struct master *master, uint32_t phase) {
 }
 
 static void call_off_rival(const struct member *member) {
-    const struct attempt *attempt = sched_attempt_of(member->master->sched, member->number);
+    const struct attempt *attempt = member_attempt(member);
     if (attempt)
         work_step(member->master,
                   (struct sched_input){SCHED_CALL_OFF_RIVAL, .attempt = attempt->id});
@@ -25,7 +25,7 @@ static void call_off_rival(const struct member *member) {
 
 void stragglers_take_progress(struct member *member, const struct progress *progress) {
     struct master *master = member->master;
-    const struct attempt *attempt = sched_attempt_of(master->sched, member->number);
+    const struct attempt *attempt = member_attempt(member);
     member->progress = *progress;
     if (!attempt || attempt->id != progress->attempt) return;
     if (!progress->has_effects || !master_has_guests(master) || master->breakage ||
@@ -51,7 +51,7 @@ void stragglers_note_finish(const struct member *member, const struct attempt *a
 
 static bool straggles(const struct member *member, uint64_t now_ms, uint64_t least_ms) {
     const struct pace *pace = &member->master->pace;
-    const struct attempt *attempt = sched_attempt_of(member->master->sched, member->number);
+    const struct attempt *attempt = member_attempt(member);
     if (!attempt || attempt->task.phase != pace->phase || attempt->version != pace->version ||
         sched_has_rival(member->master->sched, member->number) || member->has_had_rival) {
         return false;
@@ -65,13 +65,12 @@ static bool straggles(const struct member *member, uint64_t now_ms, uint64_t lea
 
 static void start_rival(struct member *member, uint64_t now_ms) {
     struct master *master = member->master;
-    struct attempt attempt = *sched_attempt_of(master->sched, member->number);
+    struct attempt attempt = *member_attempt(member);
     work_step(master, (struct sched_input){SCHED_START_RIVAL, .attempt = attempt.id});
     member->has_had_rival = sched_has_rival(master->sched, member->number);
     if (!member->has_had_rival) return;
-    log_note("%s has spent %s on %s task %u, which gets a second attempt", member->name,
-             text_duration(now_ms - member->assigned_ms).text, phase_name(attempt.task.phase),
-             attempt.task.split + 1);
+    log_note("%s has spent %s on %s, which gets a second attempt", member->name,
+             text_duration(now_ms - member->assigned_ms).text, task_title(attempt.task).text);
 }
 
 /* A breakpoint would count the hits of both. */

@@ -3,9 +3,10 @@
 #include "core/base/memory.h"
 #include "core/net/gate.h"
 #include "core/net/socket.h"
-#include "core/node/worker/pages.h"
 
 #include <sys/queue.h>
+
+enum { PAGE_BYTES = 2 << 20 };
 
 struct reader {
     struct chunk_server *server;
@@ -21,17 +22,31 @@ struct chunk_server {
     TAILQ_HEAD(, reader) readers;
 };
 
-static void answer(struct reader *reader, struct chunk_name name) {
-    link_send(reader->link, MESSAGE_CHUNK,
-              &(struct chunk){name, chunk_store_get(reader->server->chunks, name)});
+void chunk_server_send(struct chunk_store *chunks, struct chunk_name name, struct link *reader) {
+    link_send(reader, MESSAGE_CHUNK, &(struct chunk){name, chunk_store_get(chunks, name)});
+}
+
+void chunk_server_send_page(struct chunk_store *chunks, struct chunk_name from,
+                            struct link *reader) {
+    for (size_t sent_bytes = 0; sent_bytes < PAGE_BYTES; from.index++) {
+        if (!chunk_store_seek(chunks, &from)) {
+            from.output = 0;
+            break;
+        }
+        struct chunk chunk = {from, chunk_store_get(chunks, from)};
+        link_send(reader, MESSAGE_CHUNK, &chunk);
+        sent_bytes += chunk.bytes.size;
+    }
+    link_send(reader, MESSAGE_CHUNK, &(struct chunk){.name = from});
 }
 
 static bool on_message(void *owner, const struct frame *frame, void *message) {
     struct reader *reader = owner;
+    struct chunk_store *chunks = reader->server->chunks;
     const struct chunk_name *name = message;
     switch (frame->kind) {
-    case MESSAGE_GET_CHUNK: answer(reader, *name); return true;
-    case MESSAGE_GET_PAGE: pages_send(reader->server->chunks, *name, reader->link); return true;
+    case MESSAGE_GET_CHUNK: chunk_server_send(chunks, *name, reader->link); return true;
+    case MESSAGE_GET_PAGE: chunk_server_send_page(chunks, *name, reader->link); return true;
     default: return false;
     }
 }
@@ -44,14 +59,13 @@ static void on_end(void *owner) {
 
 static const struct link_handlers HANDLERS = {on_message, on_end};
 
-static struct reader *add_reader(struct chunk_server *server, struct link *link) {
+static void add_reader(struct chunk_server *server, struct link *link) {
     struct reader *reader = memory_zeroed(1, sizeof *reader);
     reader->server = server;
     reader->link = link;
     link_hand_over(link, &HANDLERS, reader);
     link_throttle(link);
     TAILQ_INSERT_TAIL(&server->readers, reader, among_readers);
-    return reader;
 }
 
 static void on_connection(void *owner, int descriptor) {
@@ -64,7 +78,8 @@ static void on_arrival(void *owner, struct wire *wire, const struct hello *hello
 }
 
 void chunk_server_take(struct chunk_server *server, struct link *link, struct chunk_name first) {
-    answer(add_reader(server, link), first);
+    add_reader(server, link);
+    chunk_server_send(server->chunks, first, link);
 }
 
 static struct chunk_server *create(uv_loop_t *loop, struct chunk_store *chunks) {

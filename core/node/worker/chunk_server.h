@@ -1,8 +1,15 @@
-/* Serves a worker's chunks to other workers' executors. */
+/* Serves a worker's chunks to executors, porters and its master. */
 #pragma once
 
 #include "core/net/link.h"
 #include "storage/chunk_store.h"
+
+/* Answers GET_CHUNK. */
+void chunk_server_send(struct chunk_store *chunks, struct chunk_name name, struct link *reader);
+/* Answers GET_PAGE: a CHUNK for each of the output's next chunks from `from` on, and then an empty
+ * one. That names where the next page begins, or output 0 if there is none. */
+void chunk_server_send_page(struct chunk_store *chunks, struct chunk_name from,
+                            struct link *reader);
 
 struct chunk_server;
 

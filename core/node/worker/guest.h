@@ -15,11 +15,10 @@ struct guest_plan {
      * a folder of its own there. */
     const char *folder;
     const char *agent_folder; /* Unless NULL, its traces are kept there, and outlast the run. */
-    const char
-        *advertise; /* The host at which peers reach it; NULL for the one that the master does. */
+    /* The host at which peers reach it; NULL for the one that the master does. */
+    const char *advertise;
 };
 
-/* The process must have its secret. Returns its exit status: 0 once it is dismissed or has left at
- * SIGTERM or SIGINT, 1 if it cannot work or has found no master for too long, 2 if it is refused.
- */
+/* The process must have its secret. Its exit status is 0 once it is dismissed or has left at a
+ * signal, 1 if it cannot work or has found no master for too long, and 2 if it is refused. */
 int guest_main(const struct guest_plan *plan);

@@ -3,7 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/memory.h"
 #include "core/node/worker/child.h"
-#include "core/node/worker/pages.h"
+#include "core/node/worker/chunk_server.h"
 #include "core/node/worker/pledging.h"
 #include "core/node/worker/probing.h"
 #include "core/node/worker/watch.h"
@@ -155,11 +155,10 @@ static bool on_message(void *owner, const struct frame *frame, void *message) {
         chunk_store_drop_run(supervisor->chunks, name->output, name->run);
         return true;
     case MESSAGE_GET_PAGE:
-        pages_send(supervisor->chunks, *name, child_link(supervisor->child));
+        chunk_server_send_page(supervisor->chunks, *name, child_link(supervisor->child));
         return true;
     case MESSAGE_GET_CHUNK:
-        link_send(child_link(supervisor->child), MESSAGE_CHUNK,
-                  &(struct chunk){*name, chunk_store_get(supervisor->chunks, *name)});
+        chunk_server_send(supervisor->chunks, *name, child_link(supervisor->child));
         return true;
     default: return false;
     }

@@ -43,11 +43,6 @@ static void discard(struct worker *worker, const struct discard_order *order) {
     LIST_EACH (output, &order->outputs) chunk_store_discard(worker->chunks, *output);
 }
 
-static void send_chunk(struct worker *worker, const struct chunk_name *name) {
-    link_send(worker->master, MESSAGE_CHUNK,
-              &(struct chunk){*name, chunk_store_get(worker->chunks, *name)});
-}
-
 static void take_traces(struct worker *worker, const struct traces *traces) {
     struct telemetry_writer *store = recorder_store(worker->recorder);
     struct error err;
@@ -65,7 +60,9 @@ static bool on_message(void *owner, const struct frame *frame, void *message) {
     case MESSAGE_ASSIGN: return supervisor_assign(worker->supervisor, frame, message);
     case MESSAGE_STOP: supervisor_stop(worker->supervisor, message); return true;
     case MESSAGE_DISCARD: discard(worker, message); return true;
-    case MESSAGE_GET_CHUNK: send_chunk(worker, message); return true;
+    case MESSAGE_GET_CHUNK:
+        chunk_server_send(worker->chunks, *(const struct chunk_name *)message, worker->master);
+        return true;
     case MESSAGE_PROBE: supervisor_probe(worker->supervisor, message); return true;
     case MESSAGE_PLEDGED:
     case MESSAGE_PERMIT: supervisor_pass_down(worker->supervisor, frame); return true;
