@@ -3,7 +3,7 @@
 #include "core/launch/respondents.h"
 #include "core/net/link.h"
 #include "core/node/agent/hands.h"
-#include "core/node/master/log.h"
+#include "core/node/log.h"
 #include "core/node/service.h"
 #include "core/node/telemetry/inventory.h"
 #include "core/node/telemetry/monitor.h"

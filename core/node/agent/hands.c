@@ -4,7 +4,7 @@
 #include "core/base/memory.h"
 #include "core/base/token.h"
 #include "core/launch/process.h"
-#include "core/node/master/log.h"
+#include "core/node/log.h"
 #include "core/node/worker/guest.h"
 
 #include <dirent.h>

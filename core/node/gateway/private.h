@@ -3,7 +3,7 @@
 #include "core/base/memory.h"
 #include "core/net/gate.h"
 #include "core/net/relay.h"
-#include "core/node/master/log.h"
+#include "core/node/log.h"
 #include "core/node/service.h"
 
 struct summons;

@@ -1,12 +1,15 @@
 /* A master reacts to messages by changing its scheduler and store. Then, before its loop next
  * waits, it *settles*: it commits, and only after that acknowledges, discards and answers.
- * While tasks run and nobody waits for an answer, a commit may be put off for a moment. */
+ * While tasks run and nobody waits for an answer, a commit may be put off for a moment.
+ *
+ * This folder has the loop, the store and the course of the run. crew/ has the workers, keeping/
+ * the outputs that leave them, and requests/ what clients ask. */
 #pragma once
 
 #include "core/base/memory.h"
-#include "core/node/master/crew.h"
-#include "core/node/master/leases.h"
-#include "core/node/master/log.h"
+#include "core/node/log.h"
+#include "core/node/master/crew/crew.h"
+#include "core/node/master/crew/leases.h"
 #include "core/node/master/tally.h"
 #include "core/task/shuffle/depot.h"
 #include "debugger/breakpoints.h"

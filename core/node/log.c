@@ -1,4 +1,4 @@
-#include "core/node/master/log.h"
+#include "core/node/log.h"
 
 #include "core/base/file.h"
 #include "core/base/memory.h"

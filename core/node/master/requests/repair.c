@@ -2,7 +2,7 @@
 #include "core/base/clock.h"
 #include "core/base/text.h"
 #include "core/node/master/private.h"
-#include "core/node/master/reread.h"
+#include "core/node/master/requests/reread.h"
 #include "debugger/reshape.h"
 
 static bool check_not_cancelled(const struct master *master, struct error *err) {

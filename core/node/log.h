@@ -1,5 +1,5 @@
-/* A run's log: lines of text, each with its time and node, and safe to show on a terminal. A
- * gateway and an agent write theirs the same way, to their own standard error. */
+/* The log of a master, a gateway or an agent: lines on its standard error, each with its time and
+ * node, and safe to show on a terminal. */
 #pragma once
 
 #include "core/base/secret.h"

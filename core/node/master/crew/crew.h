@@ -5,7 +5,7 @@
 #include "core/launch/process.h"
 #include "core/net/gate.h"
 #include "core/node/master/chronicle.h"
-#include "core/node/master/keeping.h"
+#include "core/node/master/keeping/keeping.h"
 #include "debugger/events/walk.h"
 
 struct master;

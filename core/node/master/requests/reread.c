@@ -1,4 +1,4 @@
-#include "core/node/master/reread.h"
+#include "core/node/master/requests/reread.h"
 
 #include "core/base/text.h"
 #include "storage/fs/ahead.h"
