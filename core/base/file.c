@@ -28,6 +28,24 @@ bool file_read(const char *path, struct buffer *out, struct error *err) {
     return ok;
 }
 
+bool file_load(const char *path, struct arena *arena, struct slice *contents, struct error *err) {
+    struct buffer bytes = {0};
+    bool ok = file_read(path, &bytes, err);
+    *contents = arena_copy(arena, buffer_slice(&bytes));
+    buffer_free(&bytes);
+    return ok;
+}
+
+bool file_create(const char *path, struct slice bytes, struct error *err) {
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor < 0) return error_set_errno(err, "cannot create %s", path);
+    bool is_written = file_write_all(descriptor, bytes);
+    if (close(descriptor) == 0 && is_written) return true;
+    error_format_errno(err, "cannot write to %s", path);
+    unlink(path);
+    return false;
+}
+
 bool file_write_all(int descriptor, struct slice bytes) {
     while (bytes.size > 0) {
         ssize_t count = write(descriptor, bytes.data, bytes.size);

@@ -1,11 +1,16 @@
 /* Whole-file and whole-folder operations. Errors name the path. */
 #pragma once
 
+#include "core/base/arena.h"
 #include "core/base/buffer.h"
 #include "core/base/error.h"
 
 /* Appends the file's contents to `out`. */
 bool file_read(const char *path, struct buffer *out, struct error *err);
+/* The same into `arena`, followed by a NUL. */
+bool file_load(const char *path, struct arena *arena, struct slice *contents, struct error *err);
+/* Makes a file that must not exist. A failure leaves nothing new. */
+bool file_create(const char *path, struct slice bytes, struct error *err);
 /* Writes all of `bytes`, through signals and short writes. On failure errno is set. */
 bool file_write_all(int descriptor, struct slice bytes);
 /* Replaces `path` durably, so that a reader sees the old contents or the new. An existing file

@@ -179,3 +179,13 @@ void json_append_struct(struct buffer *out, const struct schema *schema, const v
     pack_reader_free(&reader);
     buffer_free(&packed);
 }
+
+void json_append_structs(struct buffer *out, const struct schema *schema, const void *values,
+                         size_t count) {
+    buffer_append_byte(out, '[');
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0) buffer_append_byte(out, ',');
+        json_append_struct(out, schema, (const char *)values + i * schema->size);
+    }
+    buffer_append_byte(out, ']');
+}

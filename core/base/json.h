@@ -13,3 +13,6 @@ void json_append(struct buffer *out, const msgpack_object *value, enum json_byte
                  bool sort_keys);
 /* A struct as an object with its fields in order. */
 void json_append_struct(struct buffer *out, const struct schema *schema, const void *value);
+/* An array of such structs as a list. */
+void json_append_structs(struct buffer *out, const struct schema *schema, const void *values,
+                         size_t count);

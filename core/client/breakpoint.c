@@ -56,7 +56,7 @@ static bool find_function(const char *name, const struct version *version, struc
     }
     if (!found) return refuse_place(name, version, err);
     place->file = &files->items[found->file];
-    place->line = (uint32_t)locate_line(place->file, found->old->body.data);
+    place->line = (uint32_t)locate_line(place->file, found->old->value.data);
     return true;
 }
 

@@ -1,7 +1,7 @@
 #include "core/client/console.h"
 
+#include "core/base/interrupt.h"
 #include "core/base/text.h"
-#include "core/client/interrupt.h"
 
 #include <errno.h>
 #include <poll.h>

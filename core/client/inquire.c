@@ -1,10 +1,10 @@
 #include "core/client/inquire.h"
 
 #include "core/base/clock.h"
+#include "core/base/interrupt.h"
 #include "core/client/ask.h"
 #include "core/client/console.h"
-#include "core/client/interrupt.h"
-#include "core/client/view/answers.h"
+#include "core/client/view/sayings.h"
 
 enum {
     MOMENT_MS = 100,
@@ -35,11 +35,11 @@ static size_t keep_printed(struct buffer_list *kept, const struct evaluation_lis
 static bool relay(struct session *session, const struct inquiry *inquiry, struct buffer_list *kept,
                   const struct evaluation_list *evaluations) {
     for (size_t index = 0; index < evaluations->count; index++) {
-        struct answer answer = {evaluations->items[index].node, buffer_slice(&kept->items[index])};
+        struct saying saying = {evaluations->items[index].node, buffer_slice(&kept->items[index])};
         if (inquiry_names_nodes(inquiry)) {
-            answer_append_lines(&session->report, &answer);
+            saying_append_lines(&session->report, &saying);
         } else {
-            answers_append(&session->report, &(struct answer_list){&answer, 1, 1}, false);
+            sayings_append(&session->report, &(struct saying_list){&saying, 1, 1}, false);
         }
         kept->items[index].size = 0;
     }

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "core/client/session.h"
-
-#include <string.h>
+#include "core/client/state.h"
 
 /* Gives the master the values that the environment has for the secrets of `version`, or of the
  * current version if that is NULL. A master may have been started with others, or none. */
@@ -19,5 +18,5 @@ bool secrets_check_recipient(struct session *session, const struct secret_list *
 
 /* A master that holds its run for lack of one still says "running" until the tasks have stopped. */
 static inline bool secrets_may_be_lost(const struct run_status *status) {
-    return strcmp(status->state, STATE_RUNNING) != 0 || status->in_outage;
+    return !state_is(status, STATE_RUNNING) || status->in_outage;
 }

@@ -1,14 +1,14 @@
 #include "core/client/session.h"
 
-#include "core/client/console.h"
-#include "core/client/home.h"
-#include "core/client/interrupt.h"
-
 #include "core/base/file.h"
+#include "core/base/interrupt.h"
 #include "core/base/memory.h"
 #include "core/base/token.h"
+#include "core/client/console.h"
+#include "core/client/home.h"
 #include "core/net/address.h"
 #include "core/task/outpost.h"
+
 #include <inttypes.h>
 #include <unistd.h>
 

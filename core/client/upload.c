@@ -1,13 +1,13 @@
 #include "core/client/upload.h"
 
 #include "core/base/clock.h"
+#include "core/base/file.h"
 #include "core/base/interrupt.h"
 #include "core/base/text.h"
 #include "core/client/console.h"
 #include "storage/opened.h"
 #include "storage/side/store.h"
 
-#include "core/base/file.h"
 #include <inttypes.h>
 #include <sys/param.h>
 #include <xxhash.h>
@@ -17,14 +17,14 @@ enum {
     PROGRESS_SPACING_MS = 200,
 };
 
-struct parcel {
+struct upload {
     struct upload_name name;
     struct input_file file; /* As this machine has it. */
     bool may_be_seen;       /* A file of the master's at the same path may stand in. */
     const char **placed;    /* Unless NULL, gets its path at the master. */
     bool must_go;
 };
-DEFINE_LIST(parcel_list, struct parcel);
+DEFINE_LIST(upload_list, struct upload);
 
 struct sending {
     struct session *session;
@@ -53,21 +53,21 @@ static bool settle(struct sending *sending) {
     return session_consult(sending->session, MESSAGE_SETTLE_UPLOADS, NULL, &(struct notice){0});
 }
 
-static bool send_pieces(struct sending *sending, const struct parcel *parcel,
+static bool send_pieces(struct sending *sending, const struct upload *upload,
                         struct opened *opened) {
     struct session *session = sending->session;
-    struct upload_piece piece = {.name = parcel->name, .modified_ns = parcel->file.modified_ns};
+    struct upload_piece piece = {.name = upload->name, .modified_ns = upload->file.modified_ns};
     for (uint64_t offset = 0; !piece.is_last; offset += piece.bytes.size) {
-        size_t count = MIN(parcel->file.size - offset, FILE_PIECE_BYTES);
+        size_t count = MIN(upload->file.size - offset, FILE_PIECE_BYTES);
         sending->piece.size = 0;
         if (interrupt_is_requested()) return error_set(&session->err, "interrupted");
         if (count && !opened_read_verified(opened, offset, count, &sending->piece, &session->err)) {
             return error_set(&session->err,
                              "%s changed or became unreadable during its upload; try again",
-                             parcel->file.name);
+                             upload->file.name);
         }
         piece.bytes = buffer_slice(&sending->piece);
-        piece.is_last = offset + count == parcel->file.size;
+        piece.is_last = offset + count == upload->file.size;
         if (!venue_upload(&session->venue, &piece, &session->err)) return session_fail(session);
         sending->sent_bytes += count;
         show_progress(sending);
@@ -77,15 +77,15 @@ static bool send_pieces(struct sending *sending, const struct parcel *parcel,
     return true;
 }
 
-static bool send_parcels(struct session *session, const struct parcel_list *parcels) {
+static bool send_uploads(struct session *session, const struct upload_list *uploads) {
     struct sending sending = {.session = session, .shown_ms = clock_steady_ms()};
-    LIST_EACH (parcel, parcels) sending.total_bytes += parcel->must_go ? parcel->file.size : 0;
+    LIST_EACH (upload, uploads) sending.total_bytes += upload->must_go ? upload->file.size : 0;
     bool ok = true;
-    LIST_EACH (parcel, parcels) {
-        if (!ok || !parcel->must_go) continue;
+    LIST_EACH (upload, uploads) {
+        if (!ok || !upload->must_go) continue;
         struct opened opened = {0};
-        ok = opened_open(&opened, &parcel->file, &session->err) &&
-             send_pieces(&sending, parcel, &opened);
+        ok = opened_open(&opened, &upload->file, &session->err) &&
+             send_pieces(&sending, upload, &opened);
         opened_close(&opened);
     }
     ok = ok && settle(&sending);
@@ -94,35 +94,35 @@ static bool send_parcels(struct session *session, const struct parcel_list *parc
     return ok;
 }
 
-static bool is_seen(const struct parcel *parcel, const struct holding *holding,
+static bool is_seen(const struct upload *upload, const struct holding *holding,
                     struct arena *arena) {
     const char *digest;
     struct error ignored; /* The upload meets it again. */
     if (!holding->is_seen || !*holding->digest) return holding->is_seen;
-    return side_digest(parcel->file.path, arena, &digest, &ignored) &&
+    return side_digest(upload->file.path, arena, &digest, &ignored) &&
            strcmp(digest, holding->digest) == 0;
 }
 
-static bool deliver(struct session *session, struct parcel_list *parcels) {
+static bool place_at_master(struct session *session, struct upload_list *uploads) {
     struct arena *arena = &session->arena;
     struct offers offers = {0};
     struct holdings found;
-    if (parcels->count == 0) return true;
-    LIST_EACH (parcel, parcels) {
-        struct offer offer = {.name = parcel->name};
-        if (parcel->may_be_seen) offer.file = parcel->file;
+    if (uploads->count == 0) return true;
+    LIST_EACH (upload, uploads) {
+        struct offer offer = {.name = upload->name};
+        if (upload->may_be_seen) offer.file = upload->file;
         LIST_PUSH_IN(arena, &offers.offers, offer);
     }
     if (!session_consult(session, MESSAGE_OFFER_FILES, &offers, &found)) return false;
-    if (found.holdings.count != parcels->count)
+    if (found.holdings.count != uploads->count)
         return error_set(&session->err, "the master has not answered for every file");
-    LIST_EACH (parcel, parcels) {
-        const struct holding *holding = &found.holdings.items[parcel - parcels->items];
-        bool stays = is_seen(parcel, holding, arena);
-        parcel->must_go = !stays && !holding->is_uploaded;
-        if (parcel->placed) *parcel->placed = stays ? parcel->file.path : holding->upload_path;
+    LIST_EACH (upload, uploads) {
+        const struct holding *holding = &found.holdings.items[upload - uploads->items];
+        bool stays = is_seen(upload, holding, arena);
+        upload->must_go = !stays && !holding->is_uploaded;
+        if (upload->placed) *upload->placed = stays ? upload->file.path : holding->upload_path;
     }
-    return send_parcels(session, parcels);
+    return send_uploads(session, uploads);
 }
 
 static const char *key_of(const struct input_file *file, struct arena *arena) {
@@ -135,17 +135,17 @@ static const char *key_of(const struct input_file *file, struct arena *arena) {
 bool upload_inputs(struct session *session, const char *spool_folder,
                    struct input_file_list *files) {
     struct arena *arena = &session->arena;
-    struct parcel_list parcels = {0};
+    struct upload_list uploads = {0};
     LIST_EACH (file, files) {
         if (*file->path || !*file->origin) continue;
-        struct parcel parcel = {.file = *file, .placed = &file->path};
-        parcel.file.path = file->origin;
-        parcel.name.key = key_of(&parcel.file, arena);
-        parcel.may_be_seen = !spool_folder || !file_lies_within(file->origin, spool_folder);
-        if (!parcel.may_be_seen) file->origin = "";
-        LIST_PUSH_IN(arena, &parcels, parcel);
+        struct upload upload = {.file = *file, .placed = &file->path};
+        upload.file.path = file->origin;
+        upload.name.key = key_of(&upload.file, arena);
+        upload.may_be_seen = !spool_folder || !file_lies_within(file->origin, spool_folder);
+        if (!upload.may_be_seen) file->origin = "";
+        LIST_PUSH_IN(arena, &uploads, upload);
     }
-    return deliver(session, &parcels);
+    return place_at_master(session, &uploads);
 }
 
 void upload_mark_corrected(struct input_file_list *files) {
@@ -165,29 +165,29 @@ void upload_mark_corrected(struct input_file_list *files) {
 }
 
 static bool add_side_files(struct session *session, const struct side_file_list *files,
-                           const char *folder, struct parcel_list *parcels) {
+                           const char *folder, struct upload_list *uploads) {
     LIST_EACH (file, files) {
-        struct parcel parcel = {
+        struct upload upload = {
             .name = {true, file->digest},
             .file = {.name = file->name,
                      .path = arena_format(&session->arena, "%s/%s", folder, file->digest)},
         };
         struct opened opened = {0};
-        bool ok = opened_open(&opened, &parcel.file, &session->err) &&
-                  opened_measure(&opened, &parcel.file, &session->err);
+        bool ok = opened_open(&opened, &upload.file, &session->err) &&
+                  opened_measure(&opened, &upload.file, &session->err);
         opened_close(&opened);
         if (!ok) return false;
         bool is_listed = false;
-        LIST_EACH (other, parcels) is_listed |= strcmp(other->name.key, file->digest) == 0;
-        if (!is_listed) LIST_PUSH_IN(&session->arena, parcels, parcel);
+        LIST_EACH (other, uploads) is_listed |= strcmp(other->name.key, file->digest) == 0;
+        if (!is_listed) LIST_PUSH_IN(&session->arena, uploads, upload);
     }
     return true;
 }
 
 bool upload_side_files(struct session *session, const struct version *version,
                        const char *side_folder) {
-    struct parcel_list parcels = {0};
-    return add_side_files(session, &version->side_files, side_folder, &parcels) &&
-           add_side_files(session, &version->c_modules, side_folder, &parcels) &&
-           deliver(session, &parcels);
+    struct upload_list uploads = {0};
+    return add_side_files(session, &version->side_files, side_folder, &uploads) &&
+           add_side_files(session, &version->c_modules, side_folder, &uploads) &&
+           place_at_master(session, &uploads);
 }

@@ -3,8 +3,6 @@
 #include "debugger/dap/adapter.h"
 #include "debugger/repl/entry.h"
 
-static const char SPACES[] = " \t\r\n";
-
 bool console_start(struct adapter *adapter, const char *name, const char *operand) {
     struct text_list words = {.items = (const char *[]){name, operand}, .count = operand ? 2 : 1};
     return errands_start(&adapter->errands, adapter->session, &words);
@@ -73,14 +71,11 @@ static bool help(struct adapter *adapter, const struct request *request, const c
     return true;
 }
 
-/* `diff = 1` and `skip + 1` are Lua. */
 static const struct word *find_word(const char *line, const char **rest) {
-    struct slice first = {line, strcspn(line, SPACES)};
-    *rest = line + first.size + strspn(line + first.size, SPACES);
+    struct slice first = entry_first_word(line, rest);
     for (const struct word *word = WORDS; word < WORDS + COUNT_OF(WORDS); word++) {
         if (!slice_equal(first, slice_of_text(word->name))) continue;
-        return word->function != correct && **rest && strchr("=,+*/%^<>~&|[(.", **rest) ? NULL
-                                                                                        : word;
+        return word->function != correct && entry_continues_lua(*rest) ? NULL : word;
     }
     return NULL;
 }
@@ -99,7 +94,7 @@ static bool evaluate_on_master(struct adapter *adapter, const char *code) {
 bool serve_evaluate(struct adapter *adapter, struct request *request) {
     const char *line = request_text(request, "expression"), *rest;
     bool is_typed = strcmp(request_text(request, "context"), "repl") == 0;
-    const struct word *word = is_typed ? find_word(line + strspn(line, SPACES), &rest) : NULL;
+    const struct word *word = is_typed ? find_word(line, &rest) : NULL;
     /* A watch or a hover never reaches a node, where what it does would be real. */
     if (!word && (!is_typed || request_member(request, "frameId"))) {
         return variables_evaluate(adapter, request, line);

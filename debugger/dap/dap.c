@@ -2,12 +2,12 @@
 #include "debugger/dap/dap.h"
 
 #include "core/base/clock.h"
+#include "core/base/interrupt.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/client/ask.h"
 #include "core/client/console.h"
-#include "core/client/interrupt.h"
-#include "core/client/view/scene.h"
+#include "core/client/state.h"
 #include "debugger/dap/adapter.h"
 
 #include <inttypes.h>

@@ -1,9 +1,8 @@
 /* Opens a thread's replay, and moves it. */
 #include "core/base/clock.h"
+#include "core/base/interrupt.h"
 #include "core/base/memory.h"
-#include "core/base/text.h"
 #include "core/client/ask.h"
-#include "core/client/interrupt.h"
 #include "core/client/versions/proposal.h"
 #include "debugger/dap/adapter.h"
 
@@ -20,12 +19,8 @@ static void on_print(struct replay_listener *listener, struct slice text) {
     editor_print(editor_of(listener), "stdout", text);
 }
 
-static void on_rest(struct replay_listener *listener, struct slice deeds, uint64_t omitted) {
-    while (deeds.size > 0) {
-        struct slice deed = slice_take_line(&deeds);
-        editor_say(editor_of(listener), "withheld: %.*s", (int)deed.size, deed.data);
-    }
-    if (omitted > 0) editor_say(editor_of(listener), "withheld: %s more", text_count(omitted).text);
+static void on_rest(struct replay_listener *listener, struct slice withheld) {
+    editor_print(editor_of(listener), "console", withheld);
 }
 
 static bool wants_stop(struct replay_listener *listener) {

@@ -1,7 +1,7 @@
 /* The first thread, which stands for the run itself. */
 #include "core/client/ask.h"
 #include "core/client/secrets.h"
-#include "core/client/view/scene.h"
+#include "core/client/state.h"
 #include "debugger/dap/adapter.h"
 
 static void tell_stop(struct adapter *adapter, const char *state) {

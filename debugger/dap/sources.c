@@ -26,11 +26,7 @@ bool sources_refresh(struct adapter *adapter) {
 }
 
 static bool read_file(struct session *session, const char *path, struct slice *text) {
-    struct buffer bytes = {0};
-    bool is_read = file_read(path, &bytes, &session->err);
-    *text = arena_copy(&session->arena, buffer_slice(&bytes));
-    buffer_free(&bytes);
-    return is_read;
+    return file_load(path, &session->arena, text, &session->err);
 }
 
 bool source_read_working(struct adapter *adapter, const char *name, struct slice *text) {

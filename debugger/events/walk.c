@@ -1,9 +1,8 @@
 #include "debugger/events/walk.h"
 
-#include "core/base/key.h"
 #include "core/net/work.h"
+#include "debugger/events/portrait.h"
 #include "storage/lines.h"
-#include "storage/row.h"
 
 /* A batch being read. */
 struct lane {
@@ -23,8 +22,7 @@ struct walk {
     bool is_over;
 
     struct arena arena;
-    struct row_writer writer;
-    struct buffer text;
+    struct easel easel;
     /* Except in CSV, tasks number lines from the start of their split. This many precede
      * `counted_split`. */
     uint32_t counted_split;
@@ -63,31 +61,13 @@ static uint64_t line_number(struct walk *walk, uint32_t split, const struct plac
 static struct event_record describe(struct walk *walk, const struct task_name *task,
                                     const struct parked_record *parked) {
     const struct job_shape *shape = walk->view->shape;
-    struct event_record shown = {.file = "", .line = parked->ordinal + 1};
-    walk->text.size = 0;
-    if (shape_reads_files_in(shape, task->phase)) {
-        shown.file = walk->view->plan->files.items[parked->place.file].name;
-        shown.line = line_number(walk, task->split, &parked->place);
-        shown.text = parked->bytes;
-        return shown;
-    }
-    if (phase_kind(task->phase) == PHASE_MAP) {
-        shown.line = parked->place.offset + 1;
-        row_append_value(&walk->writer, parked->bytes, &walk->text);
-    } else if (phase_kind(task->phase) == PHASE_LOAD) {
-        buffer_append_slice(&walk->text, parked->bytes);
-    } else if (phase_kind(task->phase) == PHASE_FINISH) {
-        buffer_append_text(&walk->text, "the results");
-    } else if (shape_stage_of(shape, task->phase)->reducer == REDUCE_PARTITION) {
-        shown.line = task->split + 1;
-        buffer_format(&walk->text, "partition %u", task->split + 1);
-    } else if (key_is_absent(parked->bytes)) {
-        buffer_append_text(&walk->text, "the values without a key");
-    } else {
-        row_append_key(&walk->writer, parked->bytes, &walk->text);
-    }
-    shown.text = buffer_slice(&walk->text);
-    return shown;
+    if (!shape_reads_files_in(shape, task->phase))
+        return portrait_of(&walk->easel, shape, task->phase, task->split, parked);
+    return (struct event_record){
+        .file = walk->view->plan->files.items[parked->place.file].name,
+        .line = line_number(walk, task->split, &parked->place),
+        .text = parked->bytes,
+    };
 }
 
 static struct event_record show(struct walk *walk, const struct lane *lane) {
@@ -99,8 +79,7 @@ static struct event_record show(struct walk *walk, const struct lane *lane) {
 
 static void end_walk(struct walk *walk) {
     arena_free(&walk->arena);
-    row_writer_free(&walk->writer);
-    buffer_free(&walk->text);
+    easel_free(&walk->easel);
 }
 
 struct event_record walk_show_record(const struct run_view *view, const struct task_name *task,

@@ -4,7 +4,7 @@
 #include "lua/inspection/tokens.h"
 
 /* Copies a text from front to back, with changes on the way. */
-struct editor {
+struct rewriter {
     struct slice original;
     const char *copied; /* Up to here. */
     bool uses_crlf;
@@ -17,8 +17,8 @@ static const char *end_of(struct slice text) {
 }
 
 /* Two words that come to touch are kept apart. */
-static void append(struct editor *editor, struct slice text) {
-    struct buffer *out = &editor->out;
+static void append(struct rewriter *rewriter, struct slice text) {
+    struct buffer *out = &rewriter->out;
     if (out->size && text.size && token_is_word_byte(out->data[out->size - 1]) &&
         token_is_word_byte(*text.data)) {
         buffer_append_byte(out, ' ');
@@ -36,14 +36,14 @@ static struct slice with_crlf(const char *text, struct arena *arena) {
     return (struct slice){copy, size};
 }
 
-static void replace(struct editor *editor, struct slice old, const char *text) {
-    append(editor, (struct slice){editor->copied, (size_t)(old.data - editor->copied)});
-    append(editor, editor->uses_crlf ? with_crlf(text, editor->arena) : slice_of_text(text));
-    editor->copied = end_of(old);
+static void replace(struct rewriter *rewriter, struct slice old, const char *text) {
+    append(rewriter, (struct slice){rewriter->copied, (size_t)(old.data - rewriter->copied)});
+    append(rewriter, rewriter->uses_crlf ? with_crlf(text, rewriter->arena) : slice_of_text(text));
+    rewriter->copied = end_of(old);
 }
 
-static void insert(struct editor *editor, const char *place, const char *text) {
-    replace(editor, (struct slice){place, 0}, text);
+static void insert(struct rewriter *rewriter, const char *place, const char *text) {
+    replace(rewriter, (struct slice){place, 0}, text);
 }
 
 static bool is_blank(char byte) {
@@ -59,15 +59,15 @@ static struct slice with_its_lines(struct slice text, struct slice part) {
     return (struct slice){start, (size_t)(end + 1 - start)};
 }
 
-static void remove_definition(struct editor *editor, const struct definition *old) {
+static void remove_definition(struct rewriter *rewriter, const struct definition *old) {
     struct slice after =
-        slice_after(editor->original, (size_t)(end_of(old->whole) - editor->original.data));
+        slice_after(rewriter->original, (size_t)(end_of(old->whole) - rewriter->original.data));
     if (old->form == FORM_SHARED) {
-        replace(editor, old->value, "nil");
+        replace(rewriter, old->value, "nil");
     } else if (old->form != FORM_FIELD && token_is(token_take(&after), "(")) {
-        replace(editor, old->whole, ";"); /* Or the statement before would become a call. */
+        replace(rewriter, old->whole, ";"); /* Or the statement before would become a call. */
     } else {
-        replace(editor, with_its_lines(editor->original, old->whole), "");
+        replace(rewriter, with_its_lines(rewriter->original, old->whole), "");
     }
 }
 
@@ -89,45 +89,46 @@ static const char *as_statement(const struct definition *typed, const char *name
     return arena_format(arena, "function %s%.*s", header, (int)typed->body.size, typed->body.data);
 }
 
-static void rewrite(struct editor *editor, const struct definition *old,
+static void rewrite(struct rewriter *rewriter, const struct definition *old,
                     const struct definition *typed) {
     /* Only as a statement can a local function call itself. */
     bool is_statement =
         old->form == FORM_STATEMENT ||
         (old->is_local && old->form == FORM_ASSIGNMENT && typed->form == FORM_STATEMENT);
     if (!is_statement) {
-        replace(editor, old->value, as_value(typed, editor->arena));
+        replace(rewriter, old->value, as_value(typed, rewriter->arena));
         return;
     }
-    replace(editor, old->whole,
-            arena_format(editor->arena, "%s%s", old->is_local ? "local " : "",
-                         as_statement(typed, old->name, editor->arena)));
+    replace(rewriter, old->whole,
+            arena_format(rewriter->arena, "%s%s", old->is_local ? "local " : "",
+                         as_statement(typed, old->name, rewriter->arena)));
 }
 
 /* What the file returns has no name to add a function to, so it is given one. */
-static void add_to_unnamed(struct editor *editor, const struct splice *splice, const char *field) {
-    struct arena *arena = editor->arena;
+static void add_to_unnamed(struct rewriter *rewriter, const struct splice *splice,
+                           const char *field) {
+    struct arena *arena = rewriter->arena;
     const struct outline *outline = splice->outline;
     const char *table = *splice->file->module ? "M" : "job";
     const char *function =
         as_statement(splice->typed, arena_format(arena, "%s.%s", table, field), arena);
-    replace(editor, slice_at_most(outline->return_statement, strlen("return")),
+    replace(rewriter, slice_at_most(outline->return_statement, strlen("return")),
             arena_format(arena, "local %s =", table));
-    insert(editor, end_of(outline->return_value),
+    insert(rewriter, end_of(outline->return_value),
            arena_format(arena, "\n\n%s%s\n\nreturn %s", splice->helpers, function, table));
 }
 
-static void add_at_end(struct editor *editor, const struct splice *splice) {
+static void add_at_end(struct rewriter *rewriter, const struct splice *splice) {
     struct slice name = slice_of_text(splice->location->name);
     struct slice unnamed = slice_of_text(OUTLINE_RETURNED ".");
     if (slice_starts_with(name, unnamed)) {
-        add_to_unnamed(editor, splice, name.data + unnamed.size);
+        add_to_unnamed(rewriter, splice, name.data + unnamed.size);
         return;
     }
     struct slice ending = splice->outline->return_statement;
-    const char *function = as_statement(splice->typed, name.data, editor->arena);
-    insert(editor, ending.data,
-           arena_format(editor->arena, ending.size ? "%s%s\n\n" : "\n%s%s\n", splice->helpers,
+    const char *function = as_statement(splice->typed, name.data, rewriter->arena);
+    insert(rewriter, ending.data,
+           arena_format(rewriter->arena, ending.size ? "%s%s\n\n" : "\n%s%s\n", splice->helpers,
                         function));
 }
 
@@ -158,12 +159,12 @@ static const struct definition *find_unseen_local(const struct splice *splice,
     return NULL;
 }
 
-static bool redefine(struct editor *editor, const struct splice *splice, struct error *err) {
+static bool redefine(struct rewriter *rewriter, const struct splice *splice, struct error *err) {
     const struct definition *old = splice->location->old;
-    const struct definition *unseen = find_unseen_local(splice, editor->arena);
+    const struct definition *unseen = find_unseen_local(splice, rewriter->arena);
     if (!unseen) {
-        insert(editor, old->outermost, splice->helpers);
-        rewrite(editor, old, splice->typed);
+        insert(rewriter, old->outermost, splice->helpers);
+        rewrite(rewriter, old, splice->typed);
         return true;
     }
     if (!strchr(old->name, '.') || old->is_nested) {
@@ -174,15 +175,15 @@ static bool redefine(struct editor *editor, const struct splice *splice, struct 
                          file->name, locate_line(file, old->whole.data), splice->typed->name,
                          unseen->name, locate_line(file, unseen->whole.data));
     }
-    remove_definition(editor, old);
-    add_at_end(editor, splice);
+    remove_definition(rewriter, old);
+    add_at_end(rewriter, splice);
     return true;
 }
 
 bool splice_apply(const struct splice *splice, struct arena *arena, struct slice *text,
                   struct error *err) {
     struct slice original = splice->file->text;
-    struct editor editor = {
+    struct rewriter rewriter = {
         .original = original,
         .copied = original.data,
         .uses_crlf = memmem(original.data, original.size, "\r\n", 2) != NULL,
@@ -190,14 +191,14 @@ bool splice_apply(const struct splice *splice, struct arena *arena, struct slice
     };
     bool is_done = true;
     if (splice->typed->kind == VALUE_NIL) {
-        remove_definition(&editor, splice->location->old);
+        remove_definition(&rewriter, splice->location->old);
     } else if (splice->location->old) {
-        is_done = redefine(&editor, splice, err);
+        is_done = redefine(&rewriter, splice, err);
     } else {
-        add_at_end(&editor, splice);
+        add_at_end(&rewriter, splice);
     }
-    insert(&editor, end_of(original), "");
-    *text = arena_copy(arena, buffer_slice(&editor.out));
-    buffer_free(&editor.out);
+    insert(&rewriter, end_of(original), "");
+    *text = arena_copy(arena, buffer_slice(&rewriter.out));
+    buffer_free(&rewriter.out);
     return is_done;
 }

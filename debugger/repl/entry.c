@@ -2,10 +2,10 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "debugger/patch/syntax.h"
 
 #include <ctype.h>
 #include <histedit.h>
-#include <lauxlib.h>
 
 #define SPACES " \t\r\n"
 
@@ -49,9 +49,18 @@ static bool is_misspelt_command(struct slice word, const char *rest) {
     return is_close;
 }
 
-static bool continues_lua(const char *rest) {
-    bool is_spaced_operator = *rest && strchr("-/.~", *rest) && rest[strspn(rest, "-/.~=")] == ' ';
-    return *rest && (strchr("=(,[{+*%^<>", *rest) || is_spaced_operator);
+struct slice entry_first_word(const char *text, const char **rest) {
+    struct slice word = {after_spaces(text), 0};
+    word.size = strcspn(word.data, SPACES);
+    *rest = after_spaces(word.data + word.size);
+    return word;
+}
+
+/* An option or a path may begin as these operators do, but neither is one followed by a space. */
+bool entry_continues_lua(const char *rest) {
+    size_t operator_bytes = strspn(rest, "-/.~");
+    if (operator_bytes > 0) return rest[operator_bytes] == ' ' || rest[operator_bytes] == '=';
+    return *rest && strchr("=(,[{+*%^<>&|", *rest);
 }
 
 enum entry_kind entry_classify(const char *entry, const char **body) {
@@ -61,43 +70,21 @@ enum entry_kind entry_classify(const char *entry, const char **body) {
         *body = after_spaces(*body + 1);
         return ENTRY_SHELL;
     }
-    struct slice word = {*body, strcspn(*body, SPACES)};
-    const char *rest = after_spaces(*body + word.size);
+    const char *rest;
+    struct slice word = entry_first_word(*body, &rest);
     bool starts_argument = isalpha((unsigned char)*rest) || *rest == '-';
     if (slice_equal(word, slice_of_text("darn")) && starts_argument) {
         *body = rest;
         return ENTRY_COMMAND;
     }
     if (is_misspelt_command(word, rest)) return ENTRY_COMMAND;
-    return is_command_name(word) && !continues_lua(rest) ? ENTRY_COMMAND : ENTRY_LUA;
-}
-
-enum syntax { SYNTAX_SOUND, SYNTAX_UNFINISHED, SYNTAX_WRONG };
-
-static enum syntax check_syntax(const char *prefix, const char *code) {
-    lua_State *L = luaL_newstate();
-    if (!L) memory_exhausted(0);
-    char *text = memory_format("%s%s", prefix, code);
-    enum syntax syntax = SYNTAX_SOUND;
-    if (luaL_loadbufferx(L, text, strlen(text), "=", "t") != LUA_OK) {
-        const char *last_word = strrchr(lua_tostring(L, -1), ' ');
-        syntax = last_word && strcmp(last_word, " <eof>") == 0 ? SYNTAX_UNFINISHED : SYNTAX_WRONG;
-    }
-    free(text);
-    lua_close(L);
-    return syntax;
-}
-
-static bool is_unfinished_lua(const char *code) {
-    enum syntax expression = check_syntax("return ", code), statements = check_syntax("", code);
-    if (expression == SYNTAX_SOUND || statements == SYNTAX_SOUND) return false;
-    return expression == SYNTAX_UNFINISHED || statements == SYNTAX_UNFINISHED;
+    return is_command_name(word) && !entry_continues_lua(rest) ? ENTRY_COMMAND : ENTRY_LUA;
 }
 
 bool entry_is_unfinished(const char *entry) {
     const char *body;
     enum entry_kind kind = entry_classify(entry, &body);
-    if (kind != ENTRY_COMMAND) return kind == ENTRY_LUA && is_unfinished_lua(body);
+    if (kind != ENTRY_COMMAND) return kind == ENTRY_LUA && syntax_is_unfinished(body);
     struct arena arena = {0};
     bool is_whole = entry_split(body, &arena, &(struct text_list){0});
     arena_free(&arena);

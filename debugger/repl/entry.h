@@ -22,8 +22,13 @@ extern const struct own_command OWN_COMMANDS[]; /* Ended by one without a name. 
 
 bool own_command_exists(struct slice name);
 
-/* `*body` is the entry without its indentation, and without a leading "!" or "darn". A command's
- * name begins Lua instead if what follows could not be an argument, as in `status = 1`. */
+/* `*rest` is what follows the word and its spaces. */
+struct slice entry_first_word(const char *text, const char **rest);
+/* Whether what follows a command's name could not be an argument, so that the name is a variable's,
+ * as in `status = 1` and `n + 1`. Every prompt has this rule. */
+bool entry_continues_lua(const char *rest);
+
+/* `*body` is the entry without its indentation, and without a leading "!" or "darn". */
 enum entry_kind entry_classify(const char *entry, const char **body);
 /* Whether more lines are needed to end a Lua construct, or a quotation in a command. */
 bool entry_is_unfinished(const char *entry);

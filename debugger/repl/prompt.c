@@ -1,9 +1,9 @@
 #include "debugger/repl/prompt.h"
 
+#include "core/base/interrupt.h"
 #include "core/base/memory.h"
 #include "core/client/console.h"
 #include "core/client/home.h"
-#include "core/client/interrupt.h"
 #include "debugger/repl/choices.h"
 
 #include <ctype.h>

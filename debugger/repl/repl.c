@@ -1,11 +1,11 @@
 #include "debugger/repl/repl.h"
 
+#include "core/base/interrupt.h"
 #include "core/base/memory.h"
 #include "core/client/ask.h"
 #include "core/client/console.h"
 #include "core/client/dispatch.h"
-#include "core/client/interrupt.h"
-#include "core/client/view/scene.h"
+#include "core/client/state.h"
 #include "debugger/repl/completion.h"
 #include "debugger/repl/entry.h"
 #include "debugger/repl/interpreter.h"

@@ -1,19 +1,13 @@
 /* Putting a corrected record in the place of a parked one. */
+#include "core/base/memory.h"
+#include "debugger/events/portrait.h"
 #include "debugger/replay/private.h"
 #include "lua/values.h"
-#include "storage/row.h"
 
 #include <lauxlib.h>
 
 static bool reads_lines(const struct replay *replay) {
     return shape_reads_files(&replay->recorded.shape);
-}
-
-bool records_check_is_input(const struct mark *mark, struct error *err) {
-    if (!mark->has_record) return error_set(err, "this halt is outside any record");
-    if (mark->incident.phase == FIRST_PHASE) return true;
-    return error_set(err, "this halt is in %s, whose records are made by the job and are not input",
-                     phase_name(mark->incident.phase));
 }
 
 /* A constant takes a few instructions for each of its bytes. */
@@ -30,6 +24,7 @@ static bool pack_constant(const char *text, struct buffer *out, struct error *er
     struct value_codec codec = {0};
     buffer_format(&code, "return %s", text);
     lua_State *L = luaL_newstate();
+    if (!L) memory_exhausted(code.size);
     lua_sethook(L, refuse_to_go_on, LUA_MASKCOUNT, CONSTANT_INSTRUCTION_LIMIT);
     bool ok = luaL_loadbufferx(L, code.data, code.size, "=the item", "t") == LUA_OK &&
               lua_pcall(L, 0, 1, 0) == LUA_OK;
@@ -52,12 +47,11 @@ static void adopt_correction(struct replay *replay, struct slice bytes) {
     mark->record.is_cut_short = false;
     mark->record.bytes = mark->incident.shown.text = arena_copy(&replay->arena, bytes);
     if (reads_lines(replay)) return;
-    struct row_writer writer = {0};
-    struct buffer text = {0};
-    row_append_value(&writer, bytes, &text);
-    mark->incident.shown.text = arena_copy(&replay->arena, buffer_slice(&text));
-    buffer_free(&text);
-    row_writer_free(&writer);
+    struct easel easel = {0};
+    struct event_record item = portrait_of(&easel, &replay->recorded.shape, FIRST_PHASE,
+                                           mark->incident.split, &mark->record);
+    mark->incident.shown.text = arena_copy(&replay->arena, item.text);
+    easel_free(&easel);
 }
 
 /* A prompt takes one line, so a row that spans several is typed as reports show it. */
@@ -85,7 +79,7 @@ static bool encode_record(const struct replay *replay, const char *text, struct 
 
 bool replay_correct(struct replay *replay, const char *text, struct error *err) {
     const struct mark *mark = replay->mark;
-    if (!records_check_is_input(mark, err)) return false;
+    if (!mark_check_is_input(mark, err)) return false;
     if (mark_is_hit(mark) || (replay->standpoint.has_record && replay->standpoint.number == 0)) {
         return error_set(err, "only a record that is parked at this event can be corrected");
     }

@@ -86,8 +86,8 @@ static const char *describe_match(const struct halt *recorded) {
     return "same stack and message as in the run, which kept no variables for it";
 }
 
-void verdict_judge(struct standpoint *standpoint, const struct halt *recorded,
-                   struct arena *arena) {
+void fidelity_judge(struct standpoint *standpoint, const struct halt *recorded,
+                    struct arena *arena) {
     const char *difference = find_difference(standpoint, recorded, arena);
     standpoint->fidelity = difference ? FIDELITY_DIVERGED : FIDELITY_MATCHED;
     standpoint->reason = difference ? difference : describe_match(recorded);

@@ -4,4 +4,5 @@
 #include "debugger/replay/standpoint.h"
 
 /* Sets the fidelity of a live standpoint to matched or diverged, with a reason in `arena`. */
-void verdict_judge(struct standpoint *standpoint, const struct halt *recorded, struct arena *arena);
+void fidelity_judge(struct standpoint *standpoint, const struct halt *recorded,
+                    struct arena *arena);

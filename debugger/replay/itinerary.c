@@ -200,3 +200,10 @@ struct spot spot_after(struct spot spot) {
     spot.scope++;
     return spot;
 }
+
+bool mark_check_is_input(const struct mark *mark, struct error *err) {
+    if (!mark->has_record) return error_set(err, "this halt is outside any record");
+    if (mark->incident.phase == FIRST_PHASE) return true;
+    return error_set(err, "this halt is in %s, whose records are made by the job and are not input",
+                     phase_name(mark->incident.phase));
+}

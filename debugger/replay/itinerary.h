@@ -50,6 +50,9 @@ struct spot itinerary_outset(const struct itinerary *itinerary);
 /* What comes after `spot` if that call never ends. Its leg may be past the last. */
 struct spot spot_after(struct spot spot);
 
+/* Fails unless the mark is at a record of the run's input. */
+bool mark_check_is_input(const struct mark *mark, struct error *err);
+
 static inline struct spot spot_of_leg(size_t leg) {
     return (struct spot){leg, JOURNAL_SCOPE_START, SITE_LOAD};
 }

@@ -62,7 +62,7 @@ static bool arrive_and_judge(struct replay *replay, struct standpoint reached, s
     const struct mark *mark = replay_find_mark(replay, reached.number);
     if (mark && !mark->is_corrected && !replay->script.edited &&
         reached.standing == (mark_is_hit(mark) ? AT_HIT : AT_HALT)) {
-        verdict_judge(&reached, &mark->incident.halt, arena);
+        fidelity_judge(&reached, &mark->incident.halt, arena);
     }
     return replay_arrive(replay, reached, err);
 }

@@ -48,7 +48,7 @@ static bool attempt_seek(struct replay *replay, bool has_lead_in, struct arena *
 
     *attempt = (struct attempt){reached.standing, reached};
     if (standing_is_live(reached.standing) && reached.standing != AT_INTERRUPT) {
-        verdict_judge(&attempt->verdict, &mark->incident.halt, arena);
+        fidelity_judge(&attempt->verdict, &mark->incident.halt, arena);
         return true;
     }
     attempt->verdict = snapshot_of(mark, explain_miss(&reached, mark));

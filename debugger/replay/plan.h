@@ -17,9 +17,9 @@ enum { SCOPE_INCIDENT_LIMIT = 100000 };
 /* The engine calls these while it waits for job code. The text is the job's, and is not escaped. */
 struct replay_listener {
     void (*on_print)(struct replay_listener *listener, struct slice text);
-    /* The code has come to rest. `deeds` are what it meant to do to the world on the way, one to a
-     * line; `omitted` counts the rest of them. */
-    void (*on_rest)(struct replay_listener *listener, struct slice deeds, uint64_t omitted);
+    /* The code has come to rest. `withheld` has a line for each deed that it was kept from on the
+     * way. */
+    void (*on_rest)(struct replay_listener *listener, struct slice withheld);
     /* Asked several times a second. True stops the code that is running. */
     bool (*wants_stop)(struct replay_listener *listener);
 };

@@ -2,10 +2,10 @@
 
 #include "core/base/key.h"
 #include "core/base/memory.h"
+#include "core/task/outpost.h"
 #include "core/task/workbench.h"
 #include "debugger/replay/stopwatch.h"
 
-#include "core/task/outpost.h"
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>

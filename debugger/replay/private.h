@@ -39,9 +39,6 @@ bool moves_rewind(struct replay *replay, enum gait gait, struct error *err);
 bool moves_probe(struct replay *replay, const struct probe *probe, struct arena *arena,
                  struct sight *sight, struct error *err);
 
-/* Fails unless the mark is at a record of the run's input. */
-bool records_check_is_input(const struct mark *mark, struct error *err);
-
 /* Arrives at the first mark's halt, or failing that at its snapshot. */
 bool opening_seek(struct replay *replay, struct error *err);
 

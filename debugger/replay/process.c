@@ -2,6 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/memory.h"
+#include "core/base/text.h"
 #include "debugger/replay/player.h"
 #include "debugger/replay/stopwatch.h"
 
@@ -19,6 +20,7 @@
 enum {
     ENGINE_DESCRIPTOR = 3,
     POLL_MS = 100,
+    DEED_EXCERPT_BYTES = 200,
     STOP_GRACE_MS = 1500, /* Code that has not stopped by then cannot be stopped. */
 };
 
@@ -148,11 +150,23 @@ static bool exchange(struct player_process *process, const struct order *order, 
     return true;
 }
 
+static void pass_on_deeds(struct replay_listener *listener, struct slice deeds, uint64_t omitted) {
+    struct buffer lines = {0};
+    while (deeds.size > 0) {
+        buffer_append_text(&lines, "withheld: ");
+        text_append_excerpt(&lines, slice_take_line(&deeds), DEED_EXCERPT_BYTES);
+        buffer_append_byte(&lines, '\n');
+    }
+    if (omitted > 0) buffer_format(&lines, "withheld: %s more\n", text_count(omitted).text);
+    listener->on_rest(listener, buffer_slice(&lines));
+    buffer_free(&lines);
+}
+
 bool player_process_ask(struct player_process *process, const struct order *order,
                         struct arena *arena, struct answer *answer, struct error *err) {
     bool is_answered = exchange(process, order, arena, answer, err);
     if (!is_answered) *answer = (struct answer){0};
     pass_on_prints(process);
-    process->listener->on_rest(process->listener, answer->deeds, answer->omitted_deeds);
+    pass_on_deeds(process->listener, answer->deeds, answer->omitted_deeds);
     return is_answered;
 }

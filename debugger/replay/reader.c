@@ -1,6 +1,6 @@
 #include "debugger/replay/reader.h"
 
-#include "storage/row.h"
+#include "debugger/events/portrait.h"
 
 bool leg_reader_open(struct leg_reader *reader, struct remote *remote, const struct leg *leg,
                      uint64_t first_shown, bool has_lead_in, struct error *err) {
@@ -104,18 +104,13 @@ struct event_record leg_reader_describe(const struct leg_reader *reader, const s
             .text = record->record.bytes,
         };
     }
-    struct row_writer writer = {0};
-    struct buffer text = {0}, scratch = {0};
-    struct event_record shown = {.file = "", .line = record->ordinal + 1};
-    if (phase_kind(task->phase) == PHASE_MAP) {
-        shown.line = record->place.offset + 1;
-        row_append_value(&writer, source_record_to_park(record, &scratch).bytes, &text);
-    } else if (record->record.kind == RECORD_KEY) {
-        row_append_key(&writer, record->record.bytes, &text);
-    }
-    shown.text = arena_copy(arena, buffer_slice(&text));
-    row_writer_free(&writer);
-    buffer_free(&text);
+    struct easel easel = {0};
+    struct buffer scratch = {0};
+    struct parked_record parked = source_record_to_park(record, &scratch);
+    struct event_record shown =
+        portrait_of(&easel, &task->version.shape, task->phase, task->split, &parked);
+    shown.text = arena_copy(arena, shown.text);
+    easel_free(&easel);
     buffer_free(&scratch);
     return shown;
 }

@@ -17,7 +17,7 @@ struct replay;
 
 /* Runs no job code. The plan's listener is borrowed. */
 struct replay *replay_open(const struct replay_plan *plan, struct error *err);
-/* A paused task stays paused. */
+/* A paused task stays paused. Accepts NULL. */
 void replay_close(struct replay *replay);
 
 /* Goes to the first halt in scope and judges it: from that record alone or, if that differs from

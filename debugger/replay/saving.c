@@ -3,9 +3,7 @@
 #include "core/net/requests.h"
 #include "debugger/replay/private.h"
 
-#include <fcntl.h>
 #include <iconv.h>
-#include <unistd.h>
 
 struct saving {
     struct replay *replay;
@@ -95,17 +93,8 @@ static bool encode(struct saving *saving, struct slice *bytes, struct error *err
     return ok;
 }
 
-static bool write_new_file(const char *path, struct slice bytes, struct error *err) {
-    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (file < 0) return error_set_errno(err, "cannot create %s", path);
-    bool ok = file_write_all(file, bytes) || error_set_errno(err, "cannot write to %s", path);
-    if (!ok) unlink(path);
-    close(file);
-    return ok;
-}
-
 bool replay_save(struct replay *replay, const char *path, uint64_t *line_count, struct error *err) {
-    if (!records_check_is_input(replay->mark, err)) return false;
+    if (!mark_check_is_input(replay->mark, err)) return false;
     if (!shape_reads_files(&replay->recorded.shape)) {
         return error_set(err, "this job makes its own input; to test one item, give it to "
                               "darn.items");
@@ -116,8 +105,8 @@ bool replay_save(struct replay *replay, const char *path, uint64_t *line_count, 
     bool ok =
         remote_ask(replay->remote, MESSAGE_GET_RUN, NULL, MESSAGE_RUN, &saving.arena, &run, err);
     saving.files = run.files;
-    ok = ok && gather(&saving, err) && encode(&saving, &bytes, err) &&
-         write_new_file(path, bytes, err);
+    ok =
+        ok && gather(&saving, err) && encode(&saving, &bytes, err) && file_create(path, bytes, err);
     *line_count = saving.count;
     buffer_free(&saving.text);
     arena_free(&saving.arena);

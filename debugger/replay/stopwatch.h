@@ -6,9 +6,8 @@
 
 #include <signal.h>
 
-#define STOPWATCH_SIGNAL                                                    \
-    SIGUSR1 /* Asks the player to stop. It must be blocked until installed. \
-             */
+/* Asks the player to stop. It must be blocked until the stopwatch is installed. */
+#define STOPWATCH_SIGNAL SIGUSR1
 
 /* The exit status of a player whose call ran past its limit in code that no hook can stop. */
 enum { STOPWATCH_STUCK_STATUS = 97 };

@@ -1,12 +1,12 @@
 #include "debugger/web/calls.h"
 
 #include "core/base/file.h"
+#include "core/base/interrupt.h"
 #include "core/base/json/tape.h"
 #include "core/base/memory.h"
 #include "core/base/quantity.h"
 #include "core/client/ask.h"
 #include "core/client/dispatch.h"
-#include "core/client/interrupt.h"
 #include "debugger/web/verbs.h"
 
 #include <errno.h>
@@ -64,31 +64,31 @@ static enum exit_status run_command(struct session *session, const struct slice 
 }
 
 /* The operands are the nodes, and what was typed. */
-static enum exit_status run_entry(struct station *station, const struct slice *operands) {
-    station->has_used_repl = true;
-    enum exit_status status = interpreter_choose_nodes(&station->interpreter, operands[0].data);
-    return status == EXIT_DONE ? interpreter_carry_out(&station->interpreter, operands[1].data)
+static enum exit_status run_entry(struct desk *desk, const struct slice *operands) {
+    desk->has_used_repl = true;
+    enum exit_status status = interpreter_choose_nodes(&desk->interpreter, operands[0].data);
+    return status == EXIT_DONE ? interpreter_carry_out(&desk->interpreter, operands[1].data)
                                : status;
 }
 
 /* A master may have ended since the last call. This one then reaches its successor. */
-static void drop_lost_master(struct station *station) {
-    if (!station->session->attachment.channel) return;
+static void drop_lost_master(struct desk *desk) {
+    if (!desk->session->attachment.channel) return;
     struct run_status ignored;
-    verb_ask_status(station->session, &ignored);
-    session_end_command(station->session);
+    verb_ask_status(desk->session, &ignored);
+    session_end_command(desk->session);
 }
 
 /* A master lives while it has a client, keeps the environment that it started with, and bars
  * `darn clean`. */
-static void leave_idle_master(struct station *station, int descriptor) {
-    if (station->replay || station->has_used_repl || station->watches_from_afar) return;
+static void leave_idle_master(struct desk *desk, int descriptor) {
+    if (desk->replay || desk->has_used_repl || desk->watches_from_afar) return;
     if (poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, BURST_MS) <= 0)
-        session_leave(station->session);
+        session_leave(desk->session);
 }
 
-static enum exit_status carry_out(struct station *station, struct slice call, struct arena *arena) {
-    struct session *session = station->session;
+static enum exit_status carry_out(struct desk *desk, struct slice call, struct arena *arena) {
+    struct session *session = desk->session;
     struct word_list words = {0};
     uint64_t run;
     if (!read_words(call, arena, &words) || !quantity_read_count(words.items[0].data, &run)) {
@@ -96,16 +96,16 @@ static enum exit_status carry_out(struct station *station, struct slice call, st
         return session_complain(session);
     }
     session_switch(session, run);
-    drop_lost_master(station);
+    drop_lost_master(desk);
     const char *name = words.items[1].data;
     const struct slice *operands = words.items + 2;
     size_t count = words.count - 2;
     if (strcmp(name, "darn") == 0) return run_command(session, operands, count, arena);
-    if (strcmp(name, "enter") == 0 && count == 2) return run_entry(station, operands);
+    if (strcmp(name, "enter") == 0 && count == 2) return run_entry(desk, operands);
     for (const struct verb *verb = VERBS; verb < VERBS + COUNT_OF(VERBS); verb++) {
         if (strcmp(verb->name, name) != 0 || verb->operand_count != count) continue;
-        return verb->function(station, operands) ? session_conclude(session)
-                                                 : session_complain(session);
+        return verb->function(desk, operands) ? session_conclude(session)
+                                              : session_complain(session);
     }
     error_format(&session->err, "no verb '%s' takes %zu operands", name, count);
     return session_complain(session);
@@ -125,28 +125,28 @@ static bool receive(int descriptor, void *bytes, size_t size) {
     return true;
 }
 
-static bool serve_one(struct station *station, int descriptor, struct arena *arena) {
+static bool serve_one(struct desk *desk, int descriptor, struct arena *arena) {
     size_t size;
     if (!receive(descriptor, &size, sizeof size)) return false;
     char *call = arena_allocate(arena, size);
     if (!receive(descriptor, call, size)) return false;
     interrupt_clear(); /* One that came too late for the last call. */
-    char status = (char)carry_out(station, (struct slice){call, size}, arena);
-    session_end_command(station->session);
+    char status = (char)carry_out(desk, (struct slice){call, size}, arena);
+    session_end_command(desk->session);
     interrupt_clear();
     return file_write_all(descriptor, (struct slice){&status, 1});
 }
 
 void calls_serve(struct session *session, int descriptor) {
-    struct station station = {session, .interpreter = {.session = session}};
+    struct desk desk = {session, .interpreter = {.session = session}};
     struct arena arena = {0};
-    while (serve_one(&station, descriptor, &arena)) {
+    while (serve_one(&desk, descriptor, &arena)) {
         arena_free(&arena);
-        leave_idle_master(&station, descriptor);
+        leave_idle_master(&desk, descriptor);
     }
     arena_free(&arena);
-    arena_free(&station.working.arena);
-    station_close_replay(&station);
-    interpreter_free(&station.interpreter);
+    arena_free(&desk.working.arena);
+    desk_close_replay(&desk);
+    interpreter_free(&desk.interpreter);
     session_close(session);
 }

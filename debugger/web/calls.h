@@ -1,6 +1,7 @@
 /* A *call* is a JSON array of strings: a run's id or "0", a verb, and the verb's operands. It is
  * answered as a command is, with standard output, standard error and an exit status. The verb
- * "darn" takes any command line; the others give what no command prints, as JSON. */
+ * "darn" takes any command line, and "enter" the nodes and an entry of the REPL; the others give
+ * what no command prints, as JSON. */
 #pragma once
 
 #include "core/client/session.h"

@@ -1,7 +1,6 @@
 #include "debugger/web/clerks.h"
 
 #include "core/base/clock.h"
-#include "core/base/file.h"
 #include "core/base/memory.h"
 #include "debugger/web/calls.h"
 

@@ -6,11 +6,10 @@
 #include "debugger/replay/replay.h"
 
 /* What a clerk keeps from call to call. */
-struct station {
+struct desk {
     struct session *session;
     struct interpreter interpreter;
     struct replay *replay; /* NULL until one is opened. */
-    char *master_address;  /* The replay's. */
     /* Each is a reason to stay with the master between calls, as an open replay is. */
     bool has_used_repl;     /* The nodes keep its variables. */
     bool watches_from_afar; /* A remote run is working, and a new connection costs a handshake. */
@@ -22,9 +21,9 @@ struct station {
     } working;
 };
 
-/* The table in calls.c has their number. Each is followed by a NUL, and may hold one too. A verb
- * that returns true has left its answer in the session's report. */
-typedef bool verb_function(struct station *station, const struct slice *operands);
+/* The table in calls.c has the number of operands. Each is followed by a NUL, and may hold one too.
+ * A verb that returns true has left its answer in the session's report. */
+typedef bool verb_function(struct desk *desk, const struct slice *operands);
 
 bool verb_read_number(struct session *session, struct slice operand, uint64_t most,
                       uint64_t *number);
@@ -67,4 +66,4 @@ verb_function verb_unbreak;  /* ID */
 verb_function verb_branches; /* FRAME TABLE FIRST, as for PROBE_BRANCHES. A sight. */
 verb_function verb_evaluate; /* FRAME CODE. A sight. */
 
-void station_close_replay(struct station *station);
+void desk_close_replay(struct desk *desk);

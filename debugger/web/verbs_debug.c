@@ -1,10 +1,9 @@
 /* The verbs that step through an event's records. */
+#include "core/base/interrupt.h"
 #include "core/base/json.h"
 #include "core/base/memory.h"
-#include "core/base/text.h"
 #include "core/client/breakpoint.h"
 #include "core/client/console.h"
-#include "core/client/interrupt.h"
 #include "core/client/versions/proposal.h"
 #include "debugger/web/verbs.h"
 
@@ -67,15 +66,15 @@ static struct slice last_rows(struct slice rows) {
     return rows;
 }
 
-static bool check_open(struct station *station) {
-    return station->replay ||
-           error_set(&station->session->err, "the replay has ended; open a record again");
+static bool check_open(struct desk *desk) {
+    return desk->replay ||
+           error_set(&desk->session->err, "the replay has ended; open a record again");
 }
 
-bool verb_stand(struct station *station, const struct slice *operands) {
+bool verb_stand(struct desk *desk, const struct slice *operands) {
     (void)operands;
-    if (!check_open(station)) return false;
-    const struct replay *replay = station->replay;
+    if (!check_open(desk)) return false;
+    const struct replay *replay = desk->replay;
     const struct standpoint *standpoint = replay_standpoint(replay);
     struct replay_summary summary = replay_summary(replay);
     struct replay_output output = replay_output(replay);
@@ -98,22 +97,13 @@ bool verb_stand(struct station *station, const struct slice *operands) {
         .breakpoints = *replay_breakpoints(replay),
         .files = replay_version(replay)->files,
     };
-    json_append_struct(&station->session->report, &posture_schema, &posture);
+    json_append_struct(&desk->session->report, &posture_schema, &posture);
     return true;
 }
 
-static void on_print(struct replay_listener *listener, struct slice text) {
+static void show(struct replay_listener *listener, struct slice text) {
     (void)listener;
     console_show(text);
-}
-
-static void on_rest(struct replay_listener *listener, struct slice deeds, uint64_t omitted) {
-    (void)listener;
-    while (deeds.size > 0) {
-        struct slice deed = slice_take_line(&deeds);
-        console_say("withheld: %.*s", (int)deed.size, deed.data);
-    }
-    if (omitted > 0) console_say("withheld: %s more", text_count(omitted).text);
 }
 
 static bool wants_stop(struct replay_listener *listener) {
@@ -132,23 +122,21 @@ static size_t index_of(struct session *session, const char *name, const char *co
     return index;
 }
 
-void station_close_replay(struct station *station) {
-    if (station->replay) replay_close(station->replay);
-    free(station->master_address);
-    station->replay = NULL;
-    station->master_address = NULL;
+void desk_close_replay(struct desk *desk) {
+    replay_close(desk->replay);
+    desk->replay = NULL;
 }
 
-static bool begin(struct station *station) {
-    return replay_begin(station->replay, &station->session->err) && verb_stand(station, NULL);
+static bool begin(struct desk *desk) {
+    return replay_begin(desk->replay, &desk->session->err) && verb_stand(desk, NULL);
 }
 
-bool verb_open(struct station *station, const struct slice *operands) {
-    static struct replay_listener listener = {on_print, on_rest, wants_stop};
-    struct session *session = station->session;
+bool verb_open(struct desk *desk, const struct slice *operands) {
+    static struct replay_listener listener = {show, show, wants_stop};
+    struct session *session = desk->session;
     struct replay_plan plan = {.listener = &listener};
     uint64_t event;
-    station_close_replay(station);
+    desk_close_replay(desk);
     plan.scope = (enum replay_scope)index_of(session, operands[1].data, SCOPES, COUNT_OF(SCOPES));
     if (plan.scope == COUNT_OF(SCOPES) ||
         !verb_read_number(session, operands[0], UINT32_MAX, &event) ||
@@ -158,81 +146,78 @@ bool verb_open(struct station *station, const struct slice *operands) {
     }
     plan.event = (uint32_t)event;
     plan.record = MAX(plan.record, 1);
-    plan.master_address = station->master_address =
-        memory_copy_text(session_master_address(session));
-    station->replay = replay_open(&plan, &session->err);
-    return station->replay && begin(station);
+    plan.master_address = session_master_address(session);
+    desk->replay = replay_open(&plan, &session->err);
+    return desk->replay && begin(desk);
 }
 
-static bool reload(struct station *station) {
-    struct session *session = station->session;
+static bool reload(struct desk *desk) {
+    struct session *session = desk->session;
     struct revision revision;
     struct proposal proposal;
     return revision_begin(session, &revision) &&
            proposal_draft_next(session, &revision, &proposal) &&
-           replay_reload(station->replay, &proposal.version, &session->err) && begin(station);
+           replay_reload(desk->replay, &proposal.version, &session->err) && begin(desk);
 }
 
-bool verb_move(struct station *station, const struct slice *operands) {
+bool verb_move(struct desk *desk, const struct slice *operands) {
     const char *name = operands[0].data;
-    if (!check_open(station)) return false;
-    if (strcmp(name, "reload") == 0) return reload(station);
+    if (!check_open(desk)) return false;
+    if (strcmp(name, "reload") == 0) return reload(desk);
     if (strcmp(name, "allow") == 0) {
-        replay_allow_c_modules(station->replay);
-        return begin(station);
+        replay_allow_c_modules(desk->replay);
+        return begin(desk);
     }
-    size_t move = index_of(station->session, name, MOVES, COUNT_OF(MOVES));
+    size_t move = index_of(desk->session, name, MOVES, COUNT_OF(MOVES));
     return move < COUNT_OF(MOVES) &&
-           replay_move(station->replay, (enum move)move, &station->session->err) &&
-           verb_stand(station, NULL);
+           replay_move(desk->replay, (enum move)move, &desk->session->err) &&
+           verb_stand(desk, NULL);
 }
 
-bool verb_break(struct station *station, const struct slice *operands) {
-    struct session *session = station->session;
+bool verb_break(struct desk *desk, const struct slice *operands) {
+    struct session *session = desk->session;
     uint64_t line;
-    if (!check_open(station) || !verb_read_number(session, operands[1], INT32_MAX, &line))
+    if (!check_open(desk) || !verb_read_number(session, operands[1], INT32_MAX, &line))
         return false;
     struct breakpoint breakpoint = breakpoint_plain();
     breakpoint.file = operands[0].data;
     breakpoint.line = (uint32_t)line;
     breakpoint.condition = operands[2].data;
-    if (!version_file_named(replay_version(station->replay), breakpoint.file))
+    if (!version_file_named(replay_version(desk->replay), breakpoint.file))
         return error_set(&session->err, "the replayed code has no file %s", breakpoint.file);
-    return replay_add_breakpoint(station->replay, &breakpoint, &session->err) &&
-           verb_stand(station, NULL);
+    return replay_add_breakpoint(desk->replay, &breakpoint, &session->err) &&
+           verb_stand(desk, NULL);
 }
 
-bool verb_unbreak(struct station *station, const struct slice *operands) {
-    struct session *session = station->session;
+bool verb_unbreak(struct desk *desk, const struct slice *operands) {
+    struct session *session = desk->session;
     uint64_t id;
-    return check_open(station) && verb_read_number(session, operands[0], UINT32_MAX, &id) &&
-           replay_remove_breakpoint(station->replay, (uint32_t)id, &session->err) &&
-           verb_stand(station, NULL);
+    return check_open(desk) && verb_read_number(session, operands[0], UINT32_MAX, &id) &&
+           replay_remove_breakpoint(desk->replay, (uint32_t)id, &session->err) &&
+           verb_stand(desk, NULL);
 }
 
-static bool probe_frame(struct station *station, struct slice frame, struct probe probe) {
-    struct session *session = station->session;
+static bool probe_frame(struct desk *desk, struct slice frame, struct probe probe) {
+    struct session *session = desk->session;
     struct sight sight;
     uint64_t index;
-    if (!check_open(station) || !verb_read_number(session, frame, STACK_FRAME_LIMIT, &index))
+    if (!check_open(desk) || !verb_read_number(session, frame, STACK_FRAME_LIMIT, &index))
         return false;
     probe.frame = (uint32_t)index;
-    if (!replay_probe(station->replay, &probe, &session->arena, &sight, &session->err))
-        return false;
+    if (!replay_probe(desk->replay, &probe, &session->arena, &sight, &session->err)) return false;
     json_append_struct(&session->report, &sight_schema, &sight);
     return true;
 }
 
-bool verb_branches(struct station *station, const struct slice *operands) {
+bool verb_branches(struct desk *desk, const struct slice *operands) {
     uint64_t table, first;
-    return verb_read_number(station->session, operands[1], UINT32_MAX, &table) &&
-           verb_read_number(station->session, operands[2], UINT32_MAX, &first) &&
-           probe_frame(station, operands[0],
+    return verb_read_number(desk->session, operands[1], UINT32_MAX, &table) &&
+           verb_read_number(desk->session, operands[2], UINT32_MAX, &first) &&
+           probe_frame(desk, operands[0],
                        (struct probe){PROBE_BRANCHES, .text = "", .table = (uint32_t)table,
                                       .first = (uint32_t)first});
 }
 
-bool verb_evaluate(struct station *station, const struct slice *operands) {
-    return probe_frame(station, operands[0],
-                       (struct probe){PROBE_EVALUATE, .text = operands[1].data});
+bool verb_evaluate(struct desk *desk, const struct slice *operands) {
+    return probe_frame(desk, operands[0], (struct probe){PROBE_EVALUATE, .text = operands[1].data});
 }

@@ -14,15 +14,15 @@ struct catalogue {
 };
 DEFINE_SCHEMA(catalogue, FIELD_LIST_OF(catalogue, queries, ready_query));
 
-bool verb_queries(struct station *station, const struct slice *operands) {
+bool verb_queries(struct desk *desk, const struct slice *operands) {
     (void)operands;
-    json_append_struct(&station->session->report, &catalogue_schema,
+    json_append_struct(&desk->session->report, &catalogue_schema,
                        &(struct catalogue){*ready_list()});
     return true;
 }
 
-bool verb_query(struct station *station, const struct slice *operands) {
-    struct session *session = station->session;
+bool verb_query(struct desk *desk, const struct slice *operands) {
+    struct session *session = desk->session;
     struct query_request request = {.source = "query", .text = operands[0]};
     if (!entry_split(operands[1].data, &session->arena, &request.arguments))
         return error_set(&session->err, "the arguments end inside a quotation");

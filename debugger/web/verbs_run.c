@@ -2,7 +2,7 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/client/ask.h"
-#include "core/client/view/scene.h"
+#include "core/client/state.h"
 #include "debugger/web/verbs.h"
 
 #include <inttypes.h>
@@ -15,20 +15,19 @@ bool verb_ask_status(struct session *session, struct run_status *status) {
     return ask_next_status(session, &session->arena, status);
 }
 
-bool verb_status(struct station *station, const struct slice *operands) {
+bool verb_status(struct desk *desk, const struct slice *operands) {
     (void)operands;
-    struct session *session = station->session;
+    struct session *session = desk->session;
     struct run_status status;
     bool ok = verb_ask_status(session, &status);
     if (ok) json_append_struct(&session->report, &run_status_schema, &status);
-    station->watches_from_afar =
-        ok && session_is_remote(session) && state_is(&status, STATE_RUNNING);
+    desk->watches_from_afar = ok && session_is_remote(session) && state_is(&status, STATE_RUNNING);
     return ok;
 }
 
-bool verb_glance(struct station *station, const struct slice *operands) {
+bool verb_glance(struct desk *desk, const struct slice *operands) {
     (void)operands;
-    struct session *session = station->session;
+    struct session *session = desk->session;
     struct runs_reply reply = {0};
     session_leave(session); /* Or it would find a master that lives only for this process. */
     if (!session_consult(session, MESSAGE_LIST_RUNS, NULL, &reply)) return false;
@@ -42,20 +41,19 @@ bool verb_glance(struct station *station, const struct slice *operands) {
     return true;
 }
 
-bool verb_release(struct station *station, const struct slice *operands) {
+bool verb_release(struct desk *desk, const struct slice *operands) {
     (void)operands;
-    station_close_replay(station);
-    station->has_used_repl = false;
-    session_leave(station->session);
+    desk_close_replay(desk);
+    desk->has_used_repl = false;
+    session_leave(desk->session);
     return true;
 }
 
-bool verb_workers(struct station *station, const struct slice *operands) {
+bool verb_workers(struct desk *desk, const struct slice *operands) {
     (void)operands;
     struct run run;
-    if (!ask_run(station->session, &run)) return false;
-    text_append_integer(&station->session->report,
-                        run.crew == CREW_LOCAL ? run.settings.workers : 0);
+    if (!ask_run(desk->session, &run)) return false;
+    text_append_integer(&desk->session->report, run.crew == CREW_LOCAL ? run.settings.workers : 0);
     return true;
 }
 
@@ -68,8 +66,8 @@ static void mark_cut(struct slice *text, struct arena *arena) {
     buffer_free(&marked);
 }
 
-bool verb_records(struct station *station, const struct slice *operands) {
-    struct session *session = station->session;
+bool verb_records(struct desk *desk, const struct slice *operands) {
+    struct session *session = desk->session;
     uint64_t event, first, count;
     struct events_reply reply;
     if (!verb_read_number(session, operands[0], UINT32_MAX, &event) ||
@@ -88,8 +86,8 @@ bool verb_records(struct station *station, const struct slice *operands) {
     return true;
 }
 
-bool verb_log(struct station *station, const struct slice *operands) {
-    struct session *session = station->session;
+bool verb_log(struct desk *desk, const struct slice *operands) {
+    struct session *session = desk->session;
     struct read_request request = {.file = RUN_FILE_LOG};
     struct slice lines;
     if (!verb_read_number(session, operands[0], INT64_MAX, &request.offset) ||
@@ -108,8 +106,8 @@ struct result_start {
 DEFINE_SCHEMA(result_start, FIELD(result_start, ending), FIELD(result_start, is_packed),
               FIELD(result_start, has_header), FIELD(result_start, text));
 
-bool verb_result(struct station *station, const struct slice *operands) {
-    struct session *session = station->session;
+bool verb_result(struct desk *desk, const struct slice *operands) {
+    struct session *session = desk->session;
     struct version version;
     if (!verb_read_version(session, operands[0], &version)) return false;
     const struct output_shape *shape = &version.shape.output;

@@ -1,7 +1,7 @@
 #include "debugger/web/web.h"
 
+#include "core/base/interrupt.h"
 #include "core/client/console.h"
-#include "core/client/interrupt.h"
 #include "debugger/web/server.h"
 
 #include <inttypes.h>

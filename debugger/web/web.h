@@ -4,4 +4,4 @@
 #include "core/client/arguments.h"
 #include "core/client/session.h"
 
-enum exit_status web_main(struct session *session, const struct arguments *arguments);
+command_function web_main;

@@ -75,6 +75,17 @@ Test(first_mistakes, a_new_job_runs_and_replaces_nothing) {
     expect_in(darn(EXIT_REFUSED, "new ./").err, "darn new ./job.lua");
 }
 
+Test(first_mistakes, a_path_in_a_hint_can_be_pasted) {
+    shell("echo a >FILE");
+    const char *said = darn(EXIT_DONE, "new -- \"-Ann's (new) job\"").err;
+    expect_text(shell("%s", strstr(said, "darn run")), "a\t1");
+    expect_in(darn(EXIT_REFUSED, "new 'my jobs/'").err, "darn new my\\ jobs/job.lua");
+    expect_in(darn(EXIT_REFUSED, "'my job.lua'").err, "'darn run my\\ job.lua'");
+    shell("touch 'the key'; chmod 644 'the key'");
+    expect_in(darn(EXIT_REFUSED, "master --listen 127.0.0.1:0 --secret-file 'the key'").err,
+              "chmod 600 the\\ key");
+}
+
 Test(first_mistakes, a_parent_may_ignore_its_children) {
     darn(EXIT_DONE, "new");
     expect_text(shell("echo a | env --ignore-signal=CHLD darn run job.lua -w 1"), "a\t1");

@@ -149,18 +149,18 @@ Test(views, a_stack_shows_its_source_lines) {
 Test(views, changes_cover_modules_and_parameters) {
     struct version before = version_with("a\n", "old", "\x82\xa1x\x01\xa1y\x02");
     struct version after = version_with("b\n", "new", "\x82\xa1x\x05\xa1z\xc3");
-    struct changes changes = changes_between(&before, &after, &arena);
-    cr_expect_str_eq(changes_note(&changes, &arena),
+    struct version_changes changes = version_changes_between(&before, &after, &arena);
+    cr_expect_str_eq(version_changes_note(&changes, &arena),
                      "1 file changed, 1 file added, 1 file removed, 3 parameters changed");
-    changes_append_diff(&out, &changes);
+    version_changes_append_diff(&out, &changes);
     cr_expect_str_eq(buffer_text(&out), "parameter x: 1 -> 5\n"
                                         "parameter z: (none) -> true\n"
                                         "parameter y: 2 -> (none)\n"
                                         "--- job.lua\n+++ job.lua\n@@ -1 +1 @@\n-a\n+b\n"
                                         "--- /dev/null\n+++ new\n@@ -0,0 +1 @@\n+return 1\n"
                                         "--- old\n+++ /dev/null\n@@ -1 +0,0 @@\n-return 1\n");
-    changes = changes_between(&before, &before, &arena);
-    cr_expect(changes_are_none(&changes));
+    changes = version_changes_between(&before, &before, &arena);
+    cr_expect(version_changes_are_none(&changes));
 }
 
 /* A minute of a run that takes four, seen ten times a second. */

@@ -1,4 +1,5 @@
 #include "core/base/json.h"
+#include "core/base/memory.h"
 #include "core/base/quantity.h"
 #include "core/base/text.h"
 #include "core/client/ask.h"
@@ -41,20 +42,20 @@ static bool report(struct session *session, uint64_t id) {
     if (!ask(session, MESSAGE_GET_BREAKS, NULL, MESSAGE_BREAKS, &session->arena, &reply)) {
         return false;
     }
-    struct buffer *out = &session->report;
-    struct grid grid = {0};
-    size_t count = 0;
-    if (session->wants_json) buffer_append_byte(out, '[');
+    struct breakpoint_list shown = {0};
     LIST_EACH (breakpoint, &reply.breakpoints) {
-        if (id && breakpoint->id != id) continue;
-        if (session->wants_json && count > 0) buffer_append_byte(out, ',');
-        if (session->wants_json) json_append_struct(out, &breakpoint_schema, breakpoint);
-        if (!session->wants_json) add_row(&grid, breakpoint);
-        count++;
+        if (!id || breakpoint->id == id) LIST_PUSH_IN(&session->arena, &shown, *breakpoint);
     }
-    grid_finish(&grid, out);
-    if (session->wants_json) buffer_append_text(out, "]\n");
-    if (count == 0) session_remark(session, "no breakpoints; 'darn break FILE:LINE' sets one");
+    if (session->wants_json) {
+        json_append_structs(&session->report, &breakpoint_schema, shown.items, shown.count);
+        buffer_append_byte(&session->report, '\n');
+        return true;
+    }
+    struct grid grid = {0};
+    LIST_EACH (breakpoint, &shown) add_row(&grid, breakpoint);
+    grid_finish(&grid, &session->report);
+    if (shown.count == 0)
+        session_remark(session, "no breakpoints; 'darn break FILE:LINE' sets one");
     return true;
 }
 
@@ -95,10 +96,12 @@ static bool set(struct session *session, const struct arguments *arguments) {
 }
 
 static bool check_no_manner(const struct arguments *arguments, struct error *err) {
-    for (enum option option = OPTION_IF; option <= OPTION_LOG; option++) {
-        if (!arguments_has(arguments, option)) continue;
-        return error_set(err, "%s needs a place, as in: darn break FILE:LINE %s ...",
-                         OPTION_FORMS[option].name, OPTION_FORMS[option].name);
+    static const enum option MANNERS[] = {OPTION_IF, OPTION_RECORD_IF, OPTION_HITS, OPTION_PAUSE,
+                                          OPTION_LOG};
+    for (size_t i = 0; i < COUNT_OF(MANNERS); i++) {
+        if (!arguments_has(arguments, MANNERS[i])) continue;
+        const char *name = OPTION_FORMS[MANNERS[i]].name;
+        return error_set(err, "%s needs a place, as in: darn break FILE:LINE %s ...", name, name);
     }
     return true;
 }

@@ -1,7 +1,7 @@
+#include "core/base/interrupt.h"
 #include "core/base/text.h"
 #include "core/client/commands/commands.h"
 #include "core/client/console.h"
-#include "core/client/interrupt.h"
 #include "core/client/secrets.h"
 #include "storage/fs/access.h"
 

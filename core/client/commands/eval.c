@@ -2,20 +2,15 @@
 #include "core/base/json.h"
 #include "core/client/ask.h"
 #include "core/client/commands/commands.h"
-#include "core/client/console.h"
 #include "core/client/inquire.h"
 #include "core/client/secrets.h"
 #include "core/client/versions/redefine.h"
-#include "core/client/view/answers.h"
+#include "core/client/view/sayings.h"
 
 static bool read_code(struct session *session, const char *operand, struct slice *code) {
     *code = slice_of_text(operand);
-    if (strcmp(operand, "-") != 0) return true;
-    struct buffer text = {0};
-    bool ok = file_read("/dev/stdin", &text, &session->err);
-    *code = arena_copy(&session->arena, buffer_slice(&text));
-    buffer_free(&text);
-    return ok;
+    return strcmp(operand, "-") != 0 ||
+           file_load("/dev/stdin", &session->arena, code, &session->err);
 }
 
 /* One node's evaluation, as --json has it. */
@@ -59,14 +54,14 @@ static struct slice output_of(const struct evaluation *evaluation, struct arena 
 }
 
 static void show_notes(struct session *session, const struct evaluation_list *evaluations) {
-    struct answer_list notes = {0};
+    struct saying_list notes = {0};
     LIST_EACH (each, evaluations) {
         LIST_EACH (note, &each->notes) {
             struct slice text = slice_of_text(arena_format(&session->arena, "note: %s", *note));
-            LIST_PUSH_IN(&session->arena, &notes, (struct answer){each->node, text});
+            LIST_PUSH_IN(&session->arena, &notes, (struct saying){each->node, text});
         }
     }
-    answers_append(&session->report, &notes, false);
+    sayings_append(&session->report, &notes, false);
     session_show(session);
 }
 
@@ -76,14 +71,14 @@ static bool report(struct session *session, const struct inquiry *inquiry) {
         return session_print(session);
     }
     struct arena *arena = &session->arena;
-    struct answer_list outputs = {0}, failures = {0};
+    struct saying_list outputs = {0}, failures = {0};
     LIST_EACH (each, &inquiry->evaluations) {
-        LIST_PUSH_IN(arena, &outputs, (struct answer){each->node, output_of(each, arena)});
-        if (each->failed) LIST_PUSH_IN(arena, &failures, (struct answer){each->node, each->text});
+        LIST_PUSH_IN(arena, &outputs, (struct saying){each->node, output_of(each, arena)});
+        if (each->failed) LIST_PUSH_IN(arena, &failures, (struct saying){each->node, each->text});
     }
-    answers_append(&session->report, &outputs, inquiry_names_nodes(inquiry));
+    sayings_append(&session->report, &outputs, inquiry_names_nodes(inquiry));
     if (!session_print(session)) return false;
-    answers_append(&session->report, &failures, inquiry_names_nodes(inquiry));
+    sayings_append(&session->report, &failures, inquiry_names_nodes(inquiry));
     session_show(session);
     show_notes(session, &inquiry->evaluations);
     return true;

@@ -1,9 +1,9 @@
+#include "core/base/interrupt.h"
 #include "core/base/json.h"
 #include "core/base/quantity.h"
 #include "core/client/ask.h"
 #include "core/client/commands/commands.h"
 #include "core/client/console.h"
-#include "core/client/interrupt.h"
 #include "core/client/overview.h"
 #include "core/client/view/event.h"
 #include "core/client/view/outcome.h"
@@ -129,20 +129,13 @@ static bool list_events(const struct listing *listing) {
     return listing->request.event || show_hints(session);
 }
 
-static bool is_among(const struct text_list *ids, const char *wanted) {
-    LIST_EACH (id, ids) {
-        if (strcmp(*id, wanted) == 0) return true;
-    }
-    return false;
-}
-
 static bool print_new_events(const struct listing *listing, struct arena *scratch,
                              struct text_list *seen) {
     struct session *session = listing->session;
     struct event_status_list events;
     if (!ask_events(session, &listing->request, scratch, &events)) return false;
     LIST_EACH (event, &events) {
-        if (is_among(seen, event->id)) continue;
+        if (text_list_has(seen, event->id)) continue;
         LIST_PUSH_IN(&session->arena, seen, arena_copy_text(&session->arena, event->id));
         bool printed =
             session->wants_json ? print_as_json(listing, event) : print_as_text(listing, event);

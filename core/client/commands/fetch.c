@@ -44,11 +44,8 @@ static bool is_in_place(const struct working_file *file, struct arena *arena) {
     if (file->digest)
         return side_digest(file->path, arena, &digest, &ignored) &&
                strcmp(digest, file->digest) == 0;
-    struct buffer text = {0};
-    bool is_same =
-        file_read(file->path, &text, &ignored) && slice_equal(buffer_slice(&text), file->text);
-    buffer_free(&text);
-    return is_same;
+    struct slice text;
+    return file_load(file->path, arena, &text, &ignored) && slice_equal(text, file->text);
 }
 
 /* A failure shows when the file is written. */

@@ -1,5 +1,4 @@
 #include "core/client/view/help.h"
-
 #include "core/client/commands/commands.h"
 #include "core/client/view/manual.h"
 

@@ -1,8 +1,8 @@
+#include "core/base/interrupt.h"
 #include "core/base/json.h"
 #include "core/client/ask.h"
 #include "core/client/commands/commands.h"
-#include "core/client/interrupt.h"
-#include "core/client/view/scene.h"
+#include "core/client/state.h"
 
 enum log_format { LOG_TEXT, LOG_JSON_LIST, LOG_JSON_LINES };
 

@@ -4,21 +4,11 @@
 #include "core/client/commands/commands.h"
 #include "core/client/console.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
-static bool write_new_file(const char *path, struct slice text, struct error *err) {
-    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (file < 0 && errno == EEXIST) {
-        return error_set(err, "%s exists; name another file, as in: darn new other.lua", path);
-    }
-    if (file < 0) return error_set_errno(err, "cannot make %s", path);
-    bool is_written = file_write_all(file, text);
-    if (close(file) == 0 && is_written) return true;
-    error_format_errno(err, "cannot write %s", path);
-    unlink(path);
-    return false;
+static bool check_is_absent(const char *path, struct error *err) {
+    return access(path, F_OK) != 0 ||
+           error_set(err, "%s exists; name another file, as in: darn new other.lua", path);
 }
 
 enum exit_status command_new(struct session *session, const struct arguments *arguments) {
@@ -30,7 +20,8 @@ enum exit_status command_new(struct session *session, const struct arguments *ar
         return session_complain(session);
     }
     if (!strchr(basename(path), '.')) path = arena_format(&session->arena, "%s.lua", path);
-    if (!write_new_file(path, (struct slice){starter->data, starter->size}, &session->err)) {
+    if (!check_is_absent(path, &session->err) ||
+        !file_create(path, (struct slice){starter->data, starter->size}, &session->err)) {
         return session_complain(session);
     }
     console_say("wrote %s; try it with: darn run %s FILE", path, shell_path(path, &session->arena));

@@ -1,5 +1,4 @@
 #include "core/client/query/query.h"
-
 #include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/client/commands/commands.h"

@@ -2,18 +2,12 @@
 #include "core/client/ask.h"
 #include "core/client/commands/commands.h"
 #include "core/client/console.h"
-#include "core/client/follow/follow.h"
+#include "core/client/inputs.h"
 #include "core/client/overview.h"
 #include "core/client/secrets.h"
 #include "core/client/versions/ship.h"
 
-#include "core/client/inputs.h"
 #include <inttypes.h>
-
-static enum exit_status follow_repair(struct session *session, const struct arguments *arguments) {
-    return follow_run(session,
-                      (struct follow_request){.detach = arguments_has(arguments, OPTION_DETACH)});
-}
 
 static enum exit_status report_patched(struct session *session) {
     struct scene scene;
@@ -41,7 +35,7 @@ static bool begin_change(struct session *session, const struct arguments *argume
 }
 
 static enum exit_status end_change(struct session *session, const struct arguments *arguments) {
-    return starts_work(arguments) ? follow_repair(session, arguments) : report_patched(session);
+    return starts_work(arguments) ? command_wait(session, arguments) : report_patched(session);
 }
 
 enum exit_status command_patch(struct session *session, const struct arguments *arguments) {
@@ -102,7 +96,7 @@ enum exit_status command_retry(struct session *session, const struct arguments *
         !secrets_offer(session, NULL) || !ask_to(session, MESSAGE_RETRY, &request)) {
         return session_complain(session);
     }
-    return follow_repair(session, arguments);
+    return command_wait(session, arguments);
 }
 
 enum exit_status command_skip(struct session *session, const struct arguments *arguments) {
@@ -111,5 +105,5 @@ enum exit_status command_skip(struct session *session, const struct arguments *a
         !ask_to(session, MESSAGE_SKIP, &request)) {
         return session_complain(session);
     }
-    return follow_repair(session, arguments);
+    return command_wait(session, arguments);
 }

@@ -1,5 +1,4 @@
 #include "core/client/view/status.h"
-
 #include "core/base/clock.h"
 #include "core/base/json.h"
 #include "core/client/commands/commands.h"
@@ -23,15 +22,6 @@ enum exit_status command_status(struct session *session, const struct arguments 
     return EXIT_DONE;
 }
 
-static void append_runs_json(struct buffer *out, const struct run_status_list *runs) {
-    buffer_append_byte(out, '[');
-    LIST_EACH (run, runs) {
-        if (run != runs->items) buffer_append_byte(out, ',');
-        json_append_struct(out, &run_status_schema, run);
-    }
-    buffer_append_text(out, "]\n");
-}
-
 enum exit_status command_runs(struct session *session, const struct arguments *arguments) {
     (void)arguments;
     struct runs_reply reply = {0};
@@ -39,7 +29,8 @@ enum exit_status command_runs(struct session *session, const struct arguments *a
         return session_complain(session);
     struct run_status_list runs = reply.runs;
     if (session->wants_json) {
-        append_runs_json(&session->report, &runs);
+        json_append_structs(&session->report, &run_status_schema, runs.items, runs.count);
+        buffer_append_byte(&session->report, '\n');
     } else if (runs.count) {
         status_append_runs(&session->report, &runs);
     } else if (session_is_remote(session)) {

@@ -1,11 +1,10 @@
 /* The commands that look at a run's versions, or write one out. None of them changes the run. */
 #include "core/client/view/versions.h"
-
+#include "core/base/interrupt.h"
 #include "core/base/json.h"
 #include "core/client/ask.h"
 #include "core/client/commands/commands.h"
 #include "core/client/console.h"
-#include "core/client/interrupt.h"
 #include "core/client/versions/changes.h"
 #include "core/client/versions/edits.h"
 #include "core/client/versions/proposal.h"
@@ -37,14 +36,14 @@ enum exit_status command_versions(struct session *session, const struct argument
 
 static bool print_changes(struct session *session, const struct version *before,
                           const struct version *after) {
-    struct changes changes = changes_between(before, after, &session->arena);
+    struct version_changes changes = version_changes_between(before, after, &session->arena);
     if (session->wants_json) {
-        json_append_struct(&session->report, &changes_schema, &changes);
+        json_append_struct(&session->report, &version_changes_schema, &changes);
         buffer_append_byte(&session->report, '\n');
     } else {
-        changes_append_diff(&session->report, &changes);
+        version_changes_append_diff(&session->report, &changes);
     }
-    if (changes_are_none(&changes)) {
+    if (version_changes_are_none(&changes)) {
         session_remark(session, arena_format(&session->arena, "nothing has changed since v%" PRIu32,
                                              before->number));
     }

@@ -2,8 +2,8 @@
 
 #include "core/base/file.h"
 #include "core/client/ask.h"
+#include "core/client/state.h"
 #include "core/client/versions/checkout.h"
-#include "core/client/view/scene.h"
 #include "core/task/courier.h"
 #include "storage/fs/filesystem.h"
 #include "storage/parts.h"

@@ -1,16 +1,16 @@
 #include "core/client/follow/follow.h"
 
+#include "core/base/clock.h"
+#include "core/base/interrupt.h"
 #include "core/client/ask.h"
 #include "core/client/console.h"
+#include "core/client/follow/delivery.h"
 #include "core/client/follow/output.h"
 #include "core/client/follow/watch.h"
-#include "core/client/interrupt.h"
 #include "core/client/overview.h"
+#include "core/client/secrets.h"
 #include "core/client/view/outcome.h"
 
-#include "core/base/clock.h"
-#include "core/client/follow/delivery.h"
-#include "core/client/secrets.h"
 #include <inttypes.h>
 #include <poll.h>
 

@@ -1,9 +1,9 @@
 #include "core/client/follow/output.h"
 
 #include "core/base/file.h"
+#include "core/base/interrupt.h"
 #include "core/client/ask.h"
 #include "core/client/console.h"
-#include "core/client/interrupt.h"
 #include "storage/destination.h"
 
 #include <fcntl.h>

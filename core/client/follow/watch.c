@@ -1,10 +1,10 @@
 #include "core/client/follow/watch.h"
 
 #include "core/base/clock.h"
+#include "core/base/interrupt.h"
 #include "core/base/quantity.h"
 #include "core/client/ask.h"
 #include "core/client/console.h"
-#include "core/client/interrupt.h"
 #include "core/client/view/event.h"
 #include "core/client/view/gauge.h"
 

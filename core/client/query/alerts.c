@@ -1,10 +1,10 @@
 #include "core/client/query/alerts.h"
 
 #include "core/base/clock.h"
+#include "core/base/interrupt.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/client/console.h"
-#include "core/client/interrupt.h"
 #include "core/client/query/answer_json.h"
 #include "core/client/query/answer_text.h"
 #include "core/launch/hook.h"

@@ -4,6 +4,7 @@
 #include "core/client/ask.h"
 #include "core/client/query/choice.h"
 #include "core/client/query/log_folders.h"
+#include "core/client/state.h"
 #include "core/launch/respondents.h"
 
 enum { LISTING_PATIENCE_MS = 10000 };
@@ -149,8 +150,7 @@ static bool add_run(struct nodes *nodes, struct session *session, const struct r
         return true;
     }
     if (!ask_status(session, &status)) return false;
-    nodes->is_run_over =
-        strcmp(status.state, STATE_DONE) == 0 || strcmp(status.state, STATE_CANCELLED) == 0;
+    nodes->is_run_over = state_is_final(&status);
     LIST_PUSH_IN(&session->arena, &nodes->switchboards,
                  arena_copy_text(&session->arena, session_master_address(session)));
     return true;

@@ -29,11 +29,7 @@ static bool read_file(const char *path, struct arena *arena, struct slice *text,
         return error_set(err, "%s is too large to be a query; logs go after --logs, as a folder",
                          path);
     }
-    struct buffer bytes = {0};
-    bool ok = file_read(path, &bytes, err);
-    *text = arena_copy(arena, buffer_slice(&bytes));
-    buffer_free(&bytes);
-    return ok;
+    return file_load(path, arena, text, err);
 }
 
 bool source_read(const char *operand, struct arena *arena, struct query_request *request,

@@ -3,11 +3,11 @@
 #include "core/base/file.h"
 #include "core/client/planning.h"
 #include "core/client/reception/private.h"
+#include "storage/fs/access.h"
 #include "storage/fs/filesystem.h"
 #include "storage/plan.h"
 #include "storage/run_folder.h"
 
-#include "storage/fs/access.h"
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,12 +1,12 @@
 /* The runs that a home has. */
 #include "core/client/reception/private.h"
-#include "core/client/view/scene.h"
+#include "core/client/state.h"
 #include "core/launch/attach.h"
-#include "storage/destination.h"
-
 #include "core/launch/manager.h"
+#include "storage/destination.h"
 #include "storage/fs/access.h"
 #include "storage/parcel/shared_folder.h"
+
 #include <inttypes.h>
 #include <poll.h>
 #include <sys/stat.h>

@@ -1,17 +1,14 @@
 /* What must be known to remove a run that came from another machine, without asking its master. */
 #include "core/base/file.h"
-#include "core/base/memory.h"
 #include "core/client/reception/private.h"
-#include "core/client/view/scene.h"
+#include "core/client/state.h"
 #include "storage/run_folder.h"
 
 #include <inttypes.h>
 
-static const struct field FIELDS[] = {FIELD_STRUCT_OF(submission, storage, storage_settings),
-                                      FIELD(submission, delivery), FIELD(submission, submitter),
-                                      FIELD(submission, copied_ended_ms)};
-static const struct schema SCHEMA = {"submission", sizeof(struct submission), FIELDS,
-                                     COUNT_OF(FIELDS)};
+DEFINE_SCHEMA(submission, FIELD_STRUCT_OF(submission, storage, storage_settings),
+              FIELD(submission, delivery), FIELD(submission, submitter),
+              FIELD(submission, copied_ended_ms));
 
 static const char *path_in(const char *folder, struct arena *arena) {
     return arena_format(arena, "%s/" RUN_FOLDER_SUBMISSION, folder);
@@ -20,19 +17,18 @@ static const char *path_in(const char *folder, struct arena *arena) {
 bool submission_write(const char *folder, const struct submission *submission, struct arena *arena,
                       struct error *err) {
     struct buffer bytes = {0};
-    schema_encode(&SCHEMA, submission, &bytes);
+    schema_encode(&submission_schema, submission, &bytes);
     bool ok = file_replace(path_in(folder, arena), buffer_slice(&bytes), err);
     buffer_free(&bytes);
     return ok;
 }
 
 struct submission submission_read(const char *folder, struct arena *arena) {
-    struct buffer bytes = {0};
+    struct slice bytes;
     struct submission submission;
     struct error ignored; /* A run that was started here has none. */
-    bool ok = file_read(path_in(folder, arena), &bytes, &ignored) &&
-              schema_decode(&SCHEMA, buffer_slice(&bytes), arena, &submission, &ignored);
-    buffer_free(&bytes);
+    bool ok = file_load(path_in(folder, arena), arena, &bytes, &ignored) &&
+              schema_decode(&submission_schema, bytes, arena, &submission, &ignored);
     return ok ? submission : (struct submission){.delivery = "", .submitter = ""};
 }
 

@@ -1,7 +1,7 @@
 #include "core/client/start/cluster.h"
 
+#include "core/base/interrupt.h"
 #include "core/client/home.h"
-#include "core/client/interrupt.h"
 #include "core/client/secrets.h"
 #include "core/launch/errand.h"
 #include "core/net/cluster_secret.h"

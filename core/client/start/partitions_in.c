@@ -9,8 +9,8 @@
 static const char *const NAMES[] = {
     [PLACE_WORKER] = "worker", [PLACE_MEMORY] = "memory", [PLACE_MASTER] = "master"};
 
-bool places_read(const char *text, struct arena *arena, struct settings *settings,
-                 struct error *err) {
+bool partitions_in_read(const char *text, struct arena *arena, struct settings *settings,
+                        struct error *err) {
     if (!text) return true;
     for (size_t place = 0; place < COUNT_OF(NAMES); place++) {
         settings->partitions_in = (enum partition_place)place;
@@ -29,14 +29,14 @@ bool places_read(const char *text, struct arena *arena, struct settings *setting
     return true;
 }
 
-bool places_settle(struct settings *settings, struct arena *arena, struct error *err) {
+bool partitions_in_settle(struct settings *settings, struct arena *arena, struct error *err) {
     return settings->partitions_in != PLACE_URL ||
            access_settle(settings->partition_url, &settings->storage, arena, err) ||
            error_prefix(err, "--partitions-in");
 }
 
 /* A folder that a gateway's hosts share need not be on this one. */
-bool places_check(const struct run *run, struct error *err) {
+bool partitions_in_check(const struct run *run, struct error *err) {
     const char *url = run->settings.partition_url;
     if (run->settings.partitions_in != PLACE_URL || run->crew == CREW_POOL) return true;
     return shared_folder_probe(url, err) || error_prefix(err, "--partitions-in %s", url);

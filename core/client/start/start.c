@@ -1,22 +1,22 @@
 #include "core/client/start/start.h"
 
 #include "core/base/clock.h"
+#include "core/base/file.h"
+#include "core/base/interrupt.h"
+#include "core/base/token.h"
 #include "core/client/database.h"
 #include "core/client/follow/output.h"
 #include "core/client/home.h"
 #include "core/client/inputs.h"
-#include "core/client/interrupt.h"
 #include "core/client/start/cluster.h"
 #include "core/client/start/own_zone.h"
 #include "core/client/start/partitions_in.h"
+#include "core/client/upload.h"
 #include "core/net/cluster_secret.h"
 #include "storage/fs/access.h"
 #include "storage/fs/filesystem.h"
 #include "storage/run_folder.h"
 
-#include "core/base/file.h"
-#include "core/base/token.h"
-#include "core/client/upload.h"
 #include <inttypes.h>
 #include <limits.h>
 #include <unistd.h>
@@ -87,9 +87,9 @@ static bool reach_storage(struct start *start, struct error *err) {
     }
     if (!access_settle(start->request->output ?: "", &settings->storage, start->arena, err))
         return false;
-    if (!places_settle(settings, start->arena, err)) return false;
+    if (!partitions_in_settle(settings, start->arena, err)) return false;
     access_use_own(&settings->storage);
-    if (!places_check(&start->run, err)) return false;
+    if (!partitions_in_check(&start->run, err)) return false;
     LIST_EACH (entry, &settings->environment) {
         if (!environment_entry_check(entry, access_secrets(), err))
             return error_prefix(err, "--env");

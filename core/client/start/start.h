@@ -13,5 +13,8 @@ struct start_request {
     const char *output;      /* As given to -o, or NULL. */
 };
 
+/* Fills in all but the proposal. The result points into `arguments` and `arena`. */
+bool start_read_request(const struct arguments *arguments, struct arena *arena,
+                        struct start_request *request, struct error *err);
 /* Switches the session to the new run. A failure leaves nothing behind. */
 bool start_run(struct session *session, const struct start_request *request);

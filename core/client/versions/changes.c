@@ -12,8 +12,9 @@ DEFINE_SCHEMA(file_change, FIELD(file_change, name), FIELD(file_change, change),
 DEFINE_SCHEMA(param_change, FIELD(param_change, name), FIELD(param_change, before),
               FIELD(param_change, after));
 
-DEFINE_SCHEMA(changes, FIELD(changes, version), FIELD_LIST_OF(changes, files, file_change),
-              FIELD_LIST_OF(changes, params, param_change));
+DEFINE_SCHEMA(version_changes, FIELD(version_changes, version),
+              FIELD_LIST_OF(version_changes, files, file_change),
+              FIELD_LIST_OF(version_changes, params, param_change));
 
 static const char CHANGED[] = "changed", ADDED[] = "added", REMOVED[] = "removed";
 static const struct source_file ABSENT_FILE = {.name = "/dev/null"};
@@ -24,8 +25,9 @@ static void append_label(struct buffer *out, const char *sign, const char *name)
     buffer_append_byte(out, '\n');
 }
 
-static void add_file(struct changes *changes, const char *change, const struct source_file *before,
-                     const struct source_file *after, struct arena *arena) {
+static void add_file(struct version_changes *changes, const char *change,
+                     const struct source_file *before, const struct source_file *after,
+                     struct arena *arena) {
     struct buffer diff = {0};
     append_label(&diff, "---", before->name);
     append_label(&diff, "+++", after->name);
@@ -36,7 +38,7 @@ static void add_file(struct changes *changes, const char *change, const struct s
     buffer_free(&diff);
 }
 
-static void compare_files(struct changes *changes, const struct version *before,
+static void compare_files(struct version_changes *changes, const struct version *before,
                           const struct version *after, struct arena *arena) {
     LIST_EACH (file, &after->files) {
         const struct source_file *old = version_module(before, file->module);
@@ -53,7 +55,7 @@ static void compare_files(struct changes *changes, const struct version *before,
 }
 
 /* They may be large, so no lines are shown. */
-static void add_side_file(struct changes *changes, const char *noun, const char *change,
+static void add_side_file(struct version_changes *changes, const char *noun, const char *change,
                           const char *name, struct arena *arena) {
     struct buffer line = {0};
     append_label(&line, arena_format(arena, "%s %s:", noun, change), name);
@@ -62,7 +64,7 @@ static void add_side_file(struct changes *changes, const char *noun, const char 
     buffer_free(&line);
 }
 
-static void compare_side_files(struct changes *changes, const char *noun,
+static void compare_side_files(struct version_changes *changes, const char *noun,
                                const struct side_file_list *before,
                                const struct side_file_list *after, struct arena *arena) {
     LIST_EACH (file, after) {
@@ -77,7 +79,7 @@ static void compare_side_files(struct changes *changes, const char *noun,
     }
 }
 
-static void compare_params(struct changes *changes, const struct version *before,
+static void compare_params(struct version_changes *changes, const struct version *before,
                            const struct version *after, struct arena *arena) {
     struct named_value_list old_params = named_values_of(before->params, arena);
     struct named_value_list params = named_values_of(after->params, arena);
@@ -95,9 +97,9 @@ static void compare_params(struct changes *changes, const struct version *before
     }
 }
 
-struct changes changes_between(const struct version *before, const struct version *after,
-                               struct arena *arena) {
-    struct changes changes = {.version = before->number};
+struct version_changes version_changes_between(const struct version *before,
+                                               const struct version *after, struct arena *arena) {
+    struct version_changes changes = {.version = before->number};
     compare_side_files(&changes, "side file", &before->side_files, &after->side_files, arena);
     compare_side_files(&changes, "C module", &before->c_modules, &after->c_modules, arena);
     compare_files(&changes, before, after, arena);
@@ -110,7 +112,7 @@ static void append_tally(struct buffer *out, size_t count, const char *noun, con
     buffer_format(out, "%s%s %s", out->size ? ", " : "", text_counted(count, noun).text, change);
 }
 
-const char *changes_note(const struct changes *changes, struct arena *arena) {
+const char *version_changes_note(const struct version_changes *changes, struct arena *arena) {
     static const char *const KINDS[] = {CHANGED, ADDED, REMOVED};
     struct buffer note = {0};
     for (size_t kind = 0; kind < COUNT_OF(KINDS); kind++) {
@@ -135,7 +137,7 @@ static void append_value(struct buffer *out, struct packed value) {
     pack_reader_free(&reader);
 }
 
-void changes_append_diff(struct buffer *out, const struct changes *changes) {
+void version_changes_append_diff(struct buffer *out, const struct version_changes *changes) {
     LIST_EACH (param, &changes->params) {
         buffer_append_text(out, "parameter ");
         text_append_printable(out, slice_of_text(param->name), false);

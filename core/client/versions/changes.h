@@ -16,22 +16,22 @@ struct param_change {
 };
 DEFINE_LIST(param_change_list, struct param_change);
 
-struct changes {
+struct version_changes {
     uint32_t version; /* The number of the older one. */
     struct file_change_list files;
     struct param_change_list params;
 };
-extern const struct schema changes_schema;
+extern const struct schema version_changes_schema;
 
 /* The result belongs to `arena`, and points into the versions. */
-struct changes changes_between(const struct version *before, const struct version *after,
-                               struct arena *arena);
+struct version_changes version_changes_between(const struct version *before,
+                                               const struct version *after, struct arena *arena);
 
-static inline bool changes_are_none(const struct changes *changes) {
+static inline bool version_changes_are_none(const struct version_changes *changes) {
     return changes->files.count == 0 && changes->params.count == 0;
 }
 
 /* As in "1 file changed, 2 files added, 1 parameter changed". */
-const char *changes_note(const struct changes *changes, struct arena *arena);
+const char *version_changes_note(const struct version_changes *changes, struct arena *arena);
 /* The parameters come first, as lines that patch(1) passes over. */
-void changes_append_diff(struct buffer *out, const struct changes *changes);
+void version_changes_append_diff(struct buffer *out, const struct version_changes *changes);

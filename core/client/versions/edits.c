@@ -20,11 +20,8 @@ static struct slice note_for(struct session *session, const struct version *vers
 
 /* A file that is absent is empty. */
 static bool read_if_present(struct session *session, const char *path, struct slice *text) {
-    struct buffer read = {0};
-    bool ok = access(path, F_OK) != 0 || file_read(path, &read, &session->err);
-    *text = arena_copy(&session->arena, buffer_slice(&read));
-    buffer_free(&read);
-    return ok;
+    *text = slice_of_text("");
+    return access(path, F_OK) != 0 || file_load(path, &session->arena, text, &session->err);
 }
 
 static bool has_edits(const struct version *version) {

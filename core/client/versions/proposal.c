@@ -167,14 +167,9 @@ struct version proposal_reread(const struct version *base, struct arena *arena) 
     struct version version = *base;
     version.files = (struct source_file_list){0};
     LIST_EACH (old, &base->files) {
-        struct buffer text = {0};
-        struct error ignored;
-        if (file_read(old->path, &text, &ignored)) {
-            struct source_file file = *old;
-            file.text = arena_copy(arena, buffer_slice(&text));
+        struct source_file file = *old;
+        if (file_load(old->path, arena, &file.text, &(struct error){0}))
             LIST_PUSH_IN(arena, &version.files, file);
-        }
-        buffer_free(&text);
     }
     version.side_files = (struct side_file_list){0};
     LIST_EACH (old, &base->side_files) {

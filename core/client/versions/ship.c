@@ -1,19 +1,19 @@
 #include "core/client/versions/ship.h"
 
+#include "core/base/file.h"
 #include "core/client/ask.h"
 #include "core/client/database.h"
 #include "core/client/follow/output.h"
 #include "core/client/home.h"
 #include "core/client/inputs.h"
 #include "core/client/secrets.h"
+#include "core/client/upload.h"
 #include "core/client/versions/changes.h"
 #include "core/client/versions/edits.h"
 #include "core/client/versions/vet.h"
 #include "debugger/reshape.h"
-
-#include "core/base/file.h"
-#include "core/client/upload.h"
 #include "storage/run_folder.h"
+
 #include <inttypes.h>
 
 static bool keep_version(struct session *session, const struct shipment *shipment) {
@@ -120,9 +120,10 @@ static bool send_patch(struct session *session, const struct revision *revision,
 bool ship_version(struct session *session, const struct shipment *shipment) {
     const struct revision *revision = shipment->revision;
     const struct version *base = &revision->base, *version = &shipment->proposal->version;
-    struct changes changes = changes_between(base, version, &session->arena);
+    struct version_changes changes = version_changes_between(base, version, &session->arena);
     struct reshaping reshaping = reshaping_between(&base->shape, &version->shape);
-    bool redo = revision->finished == FINISHED_REDO, is_unchanged = changes_are_none(&changes);
+    bool redo = revision->finished == FINISHED_REDO,
+         is_unchanged = version_changes_are_none(&changes);
     /* The same code may build another list on each load. The run keeps its own unless redone. */
     if (is_unchanged && !(redo && reshaping.what)) return keep_version(session, shipment);
 
@@ -146,7 +147,7 @@ bool ship_version(struct session *session, const struct shipment *shipment) {
         request.version.note = arena_format(&session->arena, "%s changed", reshaping.what);
     } else {
         request.version.note =
-            shipment->note ? shipment->note : changes_note(&changes, &session->arena);
+            shipment->note ? shipment->note : version_changes_note(&changes, &session->arena);
     }
     return plan_input_if_needed(session, shipment, reshaping.needs_plan, &request) &&
            send_patch(session, revision, &request);

@@ -1,11 +1,11 @@
 #include "core/client/versions/vet.h"
 
+#include "core/base/interrupt.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/client/ask.h"
-#include "core/client/interrupt.h"
+#include "core/client/state.h"
 #include "core/client/versions/changes.h"
-#include "core/client/view/scene.h"
 #include "core/client/view/verdict.h"
 #include "debugger/reshape.h"
 
@@ -60,8 +60,8 @@ static struct secret_list with_escaped_forms(const struct secret_list *secrets,
 
 /* A default that comes from the clock or the environment can change without any edit. */
 static void append_changed_params(struct buffer *out, const struct vetting *vetting) {
-    struct changes changes =
-        changes_between(&vetting->revision->base, vetting->changed, &vetting->session->arena);
+    struct version_changes changes = version_changes_between(
+        &vetting->revision->base, vetting->changed, &vetting->session->arena);
     LIST_EACH (param, &changes.params) {
         buffer_append_text(out,
                            param == changes.params.items ? "\nThe parameters that change: " : ", ");

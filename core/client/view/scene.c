@@ -18,10 +18,7 @@ void scene_append_state(struct buffer *out, const struct run_status *status) {
 void scene_append_json(struct buffer *out, const struct scene *scene) {
     json_append_struct(out, &run_status_schema, &scene->status);
     out->size -= strlen("}");
-    buffer_append_text(out, ",\"events\":[");
-    LIST_EACH (event, &scene->events) {
-        if (event != scene->events.items) buffer_append_byte(out, ',');
-        json_append_struct(out, &event_status_schema, event);
-    }
-    buffer_append_text(out, "]}\n");
+    buffer_append_text(out, ",\"events\":");
+    json_append_structs(out, &event_status_schema, scene->events.items, scene->events.count);
+    buffer_append_text(out, "}\n");
 }

@@ -1,13 +1,13 @@
 /* The table of the debugger's commands, and those that steer the replay. */
+#include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/client/breakpoint.h"
 #include "core/client/view/grid.h"
 #include "debugger/repl/debug/private.h"
+#include "debugger/repl/entry.h"
 
 #include <ctype.h>
 #include <inttypes.h>
-
-static const char SPACES[] = " \t\r";
 
 static void show_breakpoint(struct debugger *debugger, const struct breakpoint *breakpoint) {
     buffer_format(&debugger->session->report, "breakpoint %" PRIu32 " at %s:%" PRIu32 "%s%s\n",
@@ -44,11 +44,9 @@ static bool delete_breakpoint(struct debugger *debugger, const char *operand) {
 }
 
 static bool break_command(struct debugger *debugger, const char *operand) {
-    struct slice word = {operand, strcspn(operand, SPACES)};
-    if (slice_equal(word, slice_of_text("delete"))) {
-        return delete_breakpoint(debugger,
-                                 operand + word.size + strspn(operand + word.size, SPACES));
-    }
+    const char *rest;
+    if (slice_equal(entry_first_word(operand, &rest), slice_of_text("delete")))
+        return delete_breakpoint(debugger, rest);
     if (*operand && strcmp(operand, "list") != 0) return add_breakpoint(debugger, operand);
     const struct breakpoint_list *breakpoints = replay_breakpoints(debugger->replay);
     if (breakpoints->count == 0) buffer_append_text(&debugger->session->report, "no breakpoints\n");
@@ -132,18 +130,17 @@ const struct debug_command DEBUG_COMMANDS[] = {
 
 static bool is_named(const struct debug_command *command, struct slice word) {
     const char *names[] = {command->name, command->aliases[0], command->aliases[1]};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (names[i] && slice_equal(word, slice_of_text(names[i]))) return true;
     }
     return false;
 }
 
-/* Variables are often called n, s or list, so `n = 1` and `n + 1` are Lua. */
+/* An expression, a record and a file's name can begin with almost anything. */
 static bool continues_lua(const struct debug_command *command, const char *operand) {
-    if (!*operand || command->function == debug_correct) return false;
+    if (command->function == debug_correct) return false;
     if (command->function == debug_print || command->function == debug_save) return *operand == '=';
-    return strchr("=,+*%^<>~&|[(", *operand) || strncmp(operand, "..", 2) == 0 ||
-           strncmp(operand, "- ", 2) == 0 || strncmp(operand, "/ ", 2) == 0;
+    return entry_continues_lua(operand);
 }
 
 /* None of these is valid Lua. */
@@ -152,16 +149,14 @@ static const char *translate_from_gdb(const char *line) {
         {"info locals", "locals"}, {"info args", "locals"},       {"info stack", "bt"},
         {"info break", "break"},   {"info breakpoints", "break"}, {"info frame", "frame"},
     };
-    for (size_t i = 0; i < sizeof PHRASES / sizeof *PHRASES; i++) {
+    for (size_t i = 0; i < COUNT_OF(PHRASES); i++) {
         if (strcmp(line, PHRASES[i][0]) == 0) return PHRASES[i][1];
     }
     return line;
 }
 
 const struct debug_command *debug_find_command(const char *line, const char **operand) {
-    line = translate_from_gdb(line);
-    struct slice word = {line, strcspn(line, SPACES)};
-    *operand = line + word.size + strspn(line + word.size, SPACES);
+    struct slice word = entry_first_word(translate_from_gdb(line), operand);
     for (const struct debug_command *command = DEBUG_COMMANDS; command->name; command++) {
         if (is_named(command, word)) return continues_lua(command, *operand) ? NULL : command;
     }
@@ -184,7 +179,8 @@ static bool evaluate(struct debugger *debugger, const char *line) {
     for (const struct debug_command *command = DEBUG_COMMANDS; command->name; command++) {
         LIST_PUSH_IN(&debugger->arena, &names, command->name);
     }
-    struct slice word = arena_copy(&debugger->arena, (struct slice){line, strcspn(line, SPACES)});
+    const char *rest;
+    struct slice word = arena_copy(&debugger->arena, entry_first_word(line, &rest));
     const char *closest = word.size > 3 ? text_closest(word.data, names.items, names.count) : NULL;
     if (closest && strcmp(closest, word.data) != 0 && !strchr(line, '(')) {
         buffer_format(report, "(%s is taken as Lua; the command is '%s')\n", word.data, closest);

@@ -1,15 +1,15 @@
 #include "debugger/repl/debug/debug.h"
 
+#include "core/base/interrupt.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/client/console.h"
-#include "core/client/interrupt.h"
 #include "debugger/repl/debug/private.h"
 #include "debugger/repl/entry.h"
 
 #include <ctype.h>
 
-enum { PRINT_LINE_LIMIT_BYTES = 64 << 10, DEED_EXCERPT_BYTES = 200 };
+enum { PRINT_LINE_LIMIT_BYTES = 64 << 10 };
 
 void debug_flush(struct debugger *debugger) {
     struct session *session = debugger->session;
@@ -54,16 +54,10 @@ static void on_print(struct replay_listener *listener, struct slice text) {
     debug_flush(debugger);
 }
 
-static void on_rest(struct replay_listener *listener, struct slice deeds, uint64_t omitted) {
+static void on_rest(struct replay_listener *listener, struct slice withheld) {
     struct debugger *debugger = debugger_of(listener);
-    struct buffer *out = &debugger->session->report;
     if (debugger->unfinished_print.size > 0) on_print(listener, slice_of_text("\n"));
-    while (deeds.size > 0) {
-        buffer_append_text(out, "withheld: ");
-        text_append_excerpt(out, slice_take_line(&deeds), DEED_EXCERPT_BYTES);
-        buffer_append_byte(out, '\n');
-    }
-    if (omitted > 0) buffer_format(out, "withheld: %s more\n", text_count(omitted).text);
+    buffer_append_slice(&debugger->session->report, withheld);
 }
 
 static bool wants_stop(struct replay_listener *listener) {

@@ -1,4 +1,5 @@
 /* The debugger's commands that try a repair, and that hand one to the run. */
+#include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/client/arguments.h"
 #include "core/client/versions/changes.h"
@@ -18,10 +19,12 @@ bool debug_reload(struct debugger *debugger, const char *operand) {
         !replay_reload(debugger->replay, &proposal.version, &session->err)) {
         return false;
     }
-    struct changes changes = changes_between(&revision.base, &proposal.version, &debugger->arena);
+    struct version_changes changes =
+        version_changes_between(&revision.base, &proposal.version, &debugger->arena);
     buffer_format(&session->report, "reloaded: %s since v%" PRIu32 "\n",
-                  changes_are_none(&changes) ? "nothing changed"
-                                             : changes_note(&changes, &debugger->arena),
+                  version_changes_are_none(&changes)
+                      ? "nothing changed"
+                      : version_changes_note(&changes, &debugger->arena),
                   revision.base.number);
     debug_flush(debugger);
     debugger->shown_record.size = debugger->next_listed_line = 0;
@@ -39,10 +42,13 @@ static bool run_command(struct debugger *debugger, const char *name, const char 
         return error_set(&session->err, "a quotation is not closed");
     }
     if (!arguments_parse(&words, &debugger->arena, &arguments, &session->err)) return false;
-    if (arguments_has(&arguments, OPTION_RUN) || arguments_has(&arguments, OPTION_JSON) ||
-        arguments_has(&arguments, OPTION_HELP)) {
-        return error_set(&session->err, "commit takes --retry, --keep and --redo");
+    static const enum option MISFITS[] = {OPTION_RUN, OPTION_MASTER, OPTION_SECRET_FILE,
+                                          OPTION_JSON, OPTION_HELP};
+    for (size_t i = 0; i < COUNT_OF(MISFITS); i++) {
+        if (arguments_has(&arguments, MISFITS[i]))
+            return error_set(&session->err, "commit takes --retry, --keep and --redo");
     }
+    session->repeats_writes = arguments_has(&arguments, OPTION_REPEAT_WRITES);
     enum exit_status status = arguments.command->function(session, &arguments);
     session->has_failed = false;
     if (strcmp(name, "diff") == 0) return true;

@@ -145,7 +145,11 @@ Test(remote_repair, a_run_from_elsewhere_gets_secrets_only_when_it_is_named) {
     setenv("KEY", "short", true);
     darn(EXIT_HELD, "run job.lua");
     setenv("KEY", "hunter22", true);
-    expect_in(host_darn(rig.laptop, EXIT_REFUSED, "retry").err, "add --run 1 to give it your KEY");
+    const char *refusal = "add --run 1 to give it your KEY";
+    expect_in(host_darn(rig.laptop, EXIT_REFUSED, "retry").err, refusal);
+    expect_in(host_darn(rig.laptop, EXIT_REFUSED, "eval '#darn.secret(\"KEY\")'").err, refusal);
+    expect_in(in_checkout(rig.laptop, "status\nretry\n", "repl"), refusal);
+    expect_in(in_checkout(rig.laptop, "retry\n", "debug E1"), refusal);
     unsetenv("KEY");
     darn(EXIT_HELD, "retry");
     setenv("KEY", "hunter22", true);

@@ -51,6 +51,14 @@ Test(pg_writes, repeating_them_must_be_asked_for_and_checking_makes_none) {
     expect_rows("{1,1,2,2,3,3}");
 }
 
+Test(pg_writes, the_debuggers_commit_can_ask_to_repeat_them) {
+    write_job("job.input = darn.range(1, 2) function job.map(n) assert(n ~= 2) " INSERT "end");
+    darn(EXIT_HELD, "run job.lua -w 1 --split-size 2");
+    edit_file("job.lua", "assert(n ~= 2)", "");
+    darn_fed("commit --redo --repeat-writes\n", EXIT_DONE, "debug E1");
+    expect_rows("{1,1,2}");
+}
+
 Test(pg_writes, workers_that_want_the_same_rows_take_turns) {
     sql("CREATE TABLE totals (k int PRIMARY KEY, n int)");
     write_job("job.input = darn.range(0, 199) function job.map(n) "

@@ -51,7 +51,8 @@ export function resultCard(status) {
   const start = result.want(status.ended_ms, null, () => looker.json("result", status.version));
   if (!start) return card("Result", null, awaited(result));
   const { isCut, table } = previewOf(start);
-  const command = h("code", {}, `darn wait --run ${status.id}`);
+  const venue = status.crew === "pool" ? " --master HOST:PORT" : "";
+  const command = h("code", {}, `darn wait --run ${status.id}${venue}`);
   return card(
     "Result",
     h("span.muted", {}, isCut && `The first ${RESULT_ROWS} rows; `, command, " prints all of it"),

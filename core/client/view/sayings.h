@@ -4,14 +4,14 @@
 #include "core/base/buffer.h"
 #include "core/base/list.h"
 
-struct answer {
+struct saying {
     const char *node;
     struct slice text; /* Its last line end may be missing. */
 };
-DEFINE_LIST(answer_list, struct answer);
+DEFINE_LIST(saying_list, struct saying);
 
 /* Appends whole lines, as in "w1, w2: 42", and none for an empty text. Without `names_nodes` the
  * texts stand alone. */
-void answers_append(struct buffer *out, const struct answer_list *answers, bool names_nodes);
+void sayings_append(struct buffer *out, const struct saying_list *sayings, bool names_nodes);
 /* Appends each line of the text after the node's name. */
-void answer_append_lines(struct buffer *out, const struct answer *answer);
+void saying_append_lines(struct buffer *out, const struct saying *saying);
