@@ -1,6 +1,7 @@
 #include "lua/postgres/decode.h"
 
 #include "core/base/memory.h"
+#include "core/base/plain_float.h"
 #include "lua/json/decode.h"
 #include "lua/state.h"
 
@@ -44,7 +45,7 @@ static void push_number(lua_State *L, enum form form, struct slice text) {
     if (form == FORM_INTEGER) {
         lua_pushinteger(L, strtoll(digits, NULL, 10));
     } else {
-        lua_pushnumber(L, strtod(digits, NULL));
+        lua_pushnumber(L, plain_float_read(digits));
     }
 }
 

@@ -1,8 +1,8 @@
 #include "storage/csv/values.h"
 
 #include "core/base/memory.h"
+#include "core/base/plain_float.h"
 
-#include <locale.h>
 #include <math.h>
 #include <strings.h>
 
@@ -126,10 +126,7 @@ const char *cell_read_integer(struct slice text, const struct number_style *styl
     return overflows ? "is beyond 64 bits; make the column a \"string\"" : NULL;
 }
 
-/* Job code can change the process's locale, which strtod() would follow. */
 static double convert_slowly(const struct numeral *numeral) {
-    static locale_t plain;
-    if (!plain) plain = newlocale(LC_ALL_MASK, "C", NULL);
     struct buffer text = {0};
     for (size_t i = 0; i < numeral->whole.size; i++) {
         if (is_digit(numeral->whole.data[i])) buffer_append_byte(&text, numeral->whole.data[i]);
@@ -137,7 +134,7 @@ static double convert_slowly(const struct numeral *numeral) {
     buffer_append_byte(&text, '.');
     buffer_append_slice(&text, numeral->fraction);
     buffer_append_slice(&text, numeral->exponent);
-    double magnitude = strtod_l(buffer_text(&text), NULL, plain);
+    double magnitude = plain_float_read(buffer_text(&text));
     buffer_free(&text);
     return magnitude;
 }

@@ -33,6 +33,7 @@ bool key_reader_open(struct key_reader *reader, const struct side_file *file,
     if (content->headings.count == 0)
         return error_set(err, "%s is empty; give it a header at least", file->name);
     if (!find_column(reader, err)) return false;
+    reader->cut = csv_cutter_for(content->header, (char)content->separator);
     reader->cells = memory_resize(NULL, content->headings.count, sizeof *reader->cells);
     return true;
 }
@@ -65,7 +66,7 @@ static bool read_cell(struct key_reader *reader, struct slice row, struct error 
     const struct input_file *content = reader->content;
     size_t count;
     enum csv_flaw flaw =
-        csv_cut(row, (char)content->separator, reader->cells, content->headings.count, &count);
+        reader->cut(row, (char)content->separator, reader->cells, content->headings.count, &count);
     if (flaw != CSV_SOUND) return error_set(err, "cell %zu %s", count, csv_flaw_text(flaw));
     if (count != content->headings.count) {
         return error_set(err, "the row has %s, but the file has %s; correct it",

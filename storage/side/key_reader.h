@@ -11,6 +11,7 @@ struct key_reader {
     const struct input_file *content;
     size_t column;
     enum cell_type type;
+    csv_cutter *cut;
     struct csv_cell *cells;
     struct tape tape;
     struct buffer key;

@@ -31,6 +31,9 @@ Test(lua_lookup, rows_come_by_key_from_each_format) {
         outcome_of("'a.csv', {key = 'code'}",
                    "emit{side.IT.name, side['a\"b'].name, side[''].name, side.it == nil, #side}"),
         "[\"Italy,\\nreally\",\"x\",\"none\",true,3];");
+    scratch_write("spaced.csv", "name, code\n\"Italy, really\", \"IT\"\nFrance, FR\n");
+    expect_text(outcome_of("'spaced.csv', {key = 'code'}", "emit{side.IT.name, side.FR.code}"),
+                "[\"Italy, really\",\"FR\"];");
     scratch_write("b.tsv", "k\tv,w\na\t1,2\n");
     expect_text(outcome_of("'b.tsv', {key = 'k'}", "emit(side.a)"),
                 "{\"k\":\"a\",\"v,w\":\"1,2\"};");

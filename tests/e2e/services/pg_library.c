@@ -35,6 +35,18 @@ Test(pg_library, values_keep_their_types_and_text_stays_text) {
         "fails('use darn.pg.copy', pg.execute, 'COPY pg_class TO STDOUT')");
 }
 
+/* localedef writes a locale that lacks most categories, but exits with 1. */
+Test(pg_library, a_float_keeps_its_fraction_under_a_locale_with_a_decimal_comma) {
+    scratch_write(
+        "comma.txt",
+        "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \"\"\ngrouping -1\nEND LC_NUMERIC\n");
+    shell("localedef -c -i ./comma.txt ./comma 2>/dev/null; test -f comma/LC_NUMERIC");
+    setenv("LOCPATH", scratch_path("."), true);
+    darn_use_release(); /* Under LOCPATH, the C library's newlocale() leaks. */
+    check_in_record("assert(os.setlocale('comma', 'numeric'))\n"
+                    "assert(pg.query('SELECT $1::float8 f', 3 / 2)[1].f == 3 / 2)");
+}
+
 Test(pg_library, an_ambiguous_date_is_refused_only_where_it_would_be_read_as_a_date) {
     sql("CREATE DOMAIN day AS date; CREATE TABLE t (d day, note char(10))");
     check_in_record(
