@@ -2,11 +2,6 @@
 
 #include "lua/call.h"
 
-struct errand {
-    call_body *body;
-    void *context;
-};
-
 /* What running code can change about the call that is under way. */
 struct standing {
     bool is_in_job_code, is_spoiled;
@@ -56,22 +51,11 @@ static void take_call_up(struct host *host, const struct standing *standing) {
     host->emit_rule = standing->emit_rule;
 }
 
-static int enter(lua_State *L) {
-    const struct errand *errand = lua_touserdata(L, 1);
-    lua_pop(L, 1);
-    errand->body(L, errand->context);
-    return 0;
-}
-
 bool aside_run(struct host *host, call_body *body, void *context) {
     lua_State *L = host->aside.thread;
     struct standing standing = set_call_aside(host);
     int depth = hook_enter_thread(L, L);
-    lua_pushcfunction(L, capture_handler);
-    lua_pushcfunction(L, enter);
-    lua_pushlightuserdata(L, &(struct errand){body, context});
-    int status = lua_pcall(L, 1, 0, 1);
-    lua_settop(L, 0);
+    int status = call_enter(L, body, context);
     bool has_failed = status != LUA_OK || host->hook.doom != DOOM_NONE;
     if (has_failed && host->hook.interruption) {
         host->aside.failure.size = 0;

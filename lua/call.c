@@ -13,6 +13,16 @@ static int enter(lua_State *L) {
     return 0;
 }
 
+int call_enter(lua_State *L, call_body *body, void *context) {
+    int top = lua_gettop(L);
+    lua_pushcfunction(L, capture_handler);
+    lua_pushcfunction(L, enter);
+    lua_pushlightuserdata(L, &(struct entry){.body = body, .context = context});
+    int status = lua_pcall(L, 1, 0, top + 1);
+    lua_settop(L, top);
+    return status;
+}
+
 /* Leaves the halt captured, or none if there is to be none, and the hook with no reason to fire. */
 static void conclude_failure(struct host *host, int status) {
     host->hook.is_in_job_code = false;
@@ -31,14 +41,7 @@ static void conclude_failure(struct host *host, int status) {
 }
 
 bool call_protected(struct host *host, call_body *body, void *context) {
-    lua_State *L = host->L;
-    struct entry entry = {.body = body, .context = context};
-    int top = lua_gettop(L);
-    lua_pushcfunction(L, capture_handler);
-    lua_pushcfunction(L, enter);
-    lua_pushlightuserdata(L, &entry);
-    int status = lua_pcall(L, 1, 0, top + 1);
-    lua_settop(L, top);
+    int status = call_enter(host->L, body, context);
     if (status != LUA_OK) conclude_failure(host, status);
     return status == LUA_OK;
 }

@@ -53,7 +53,11 @@ static inline void call_with_emit(lua_State *L, int count) {
 
 typedef void call_body(lua_State *L, void *context);
 
-/* Runs `body`, which may make many calls, on an empty stack frame. After false, see host_halt(). */
+/* Runs `body` on an empty stack frame under capture_handler(), and returns Lua's status.
+ * [-0, +0, -] */
+int call_enter(lua_State *L, call_body *body, void *context);
+/* The same on the host's main thread, for a body that may make many calls. After false, see
+ * host_halt(). */
 bool call_protected(struct host *host, call_body *body, void *context);
 /* The same for a body that is one call. */
 bool call_once(struct host *host, enum site site, call_body *body, void *context);

@@ -51,9 +51,13 @@ struct host *host_create(const struct version *version, struct job_part part,
     lua_pushcfunction(L, open_libraries);
     if (lua_pcall(L, 0, 0, 0) != LUA_OK) memory_exhausted(host->heap.refused_bytes);
     lua_gc(L, LUA_GCRESTART);
+    host_cap_heap(host, heap_bytes);
+    return host;
+}
+
+void host_cap_heap(struct host *host, size_t heap_bytes) {
     heap_set_cap(&host->heap, heap_bytes);
     host->codec.limit_bytes = host->heap.hard_cap_bytes;
-    return host;
 }
 
 void host_free(struct host *host) {
@@ -131,6 +135,10 @@ bool host_stop(struct host *host) {
     bool is_stopped = call_if_defined(host, SITE_TEARDOWN);
     fflush(stdout);
     return is_stopped;
+}
+
+bool host_call(struct host *host, call_body *body, void *context) {
+    return call_once(host, SITE_LOAD, body, context);
 }
 
 const struct halt *host_halt(const struct host *host) {

@@ -9,6 +9,8 @@
 #include "core/base/version.h"
 #include "lua/outage.h"
 
+#include <lua.h>
+
 enum record_kind {
     RECORD_TEXT,      /* map(the line or row in bytes, emit) */
     RECORD_INTEGER,   /* map(integer, emit) */
@@ -90,7 +92,15 @@ void host_run(struct host *host, struct driver *driver);
 bool host_is_spoiled(const struct host *host);
 /* Calls teardown(). After false, see host_halt(). */
 bool host_stop(struct host *host);
-/* Why host_start() or host_stop() failed, with its stack; NULL if it was abandoned. */
+/* Runs code other than the job's, as the REPL does: `body`, on an empty stack frame, as one call
+ * that host_interrupt() can stop. The host need not have been started. After false, see
+ * host_halt(). */
+bool host_call(struct host *host, void (*body)(lua_State *L, void *context), void *context);
+
+/* Between calls, replaces the `heap_bytes` that the host was created with. */
+void host_cap_heap(struct host *host, size_t heap_bytes);
+
+/* Why host_start(), host_stop() or host_call() failed, with its stack; NULL if it was abandoned. */
 const struct halt *host_halt(const struct host *host);
 
 /* Folds `count` MessagePack values from the left with the job's combiner, appending the result to

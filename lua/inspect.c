@@ -27,13 +27,8 @@ struct findings {
     struct version version;
     struct slice items;
 };
-static const struct field FINDINGS_FIELDS[] = {
-    FIELD(findings, error),
-    FIELD_STRUCT_OF(findings, version, version),
-    FIELD(findings, items),
-};
-static const struct schema FINDINGS_SCHEMA = {"findings", sizeof(struct findings), FINDINGS_FIELDS,
-                                              sizeof FINDINGS_FIELDS / sizeof *FINDINGS_FIELDS};
+DEFINE_SCHEMA(findings, FIELD(findings, error), FIELD_STRUCT_OF(findings, version, version),
+              FIELD(findings, items));
 
 bool inspect_read_job(const char *path, const char *directory, struct arena *arena,
                       struct source_file *job, struct error *err) {
@@ -67,7 +62,7 @@ static _Noreturn void run_child(const struct version *version, const struct sett
         findings = (struct findings){.error = err.message};
     }
     struct buffer report = {0};
-    schema_encode(&FINDINGS_SCHEMA, &findings, &report);
+    schema_encode(&findings_schema, &findings, &report);
     _exit(file_write_all(output, buffer_slice(&report)) ? 0 : 1);
 }
 
@@ -137,7 +132,7 @@ bool inspect_job(struct version *version, const struct settings *settings,
     struct findings findings;
     bool has_findings =
         examine_in_child(version, settings, rehearsal, &report, err) &&
-        schema_decode(&FINDINGS_SCHEMA, buffer_slice(&report), arena, &findings, err);
+        schema_decode(&findings_schema, buffer_slice(&report), arena, &findings, err);
     buffer_free(&report);
     if (!has_findings) return false;
     if (*findings.error) return error_set(err, "%s", findings.error);

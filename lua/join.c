@@ -3,8 +3,8 @@
 #include "core/base/join_count.h"
 #include "lua/call.h"
 #include "lua/formats/columns.h"
+#include "lua/guarded_row.h"
 #include "lua/names.h"
-#include "lua/rows.h"
 
 #define JOIN_META "darn.join"
 
@@ -110,7 +110,7 @@ void join_note_keys(lua_State *L, struct slice key, size_t count) {
 static void push_side(lua_State *L) {
     const struct item *item = stream_peek(L);
     stream_push_value(L);
-    if (!rows_was_row(item->value)) return;
+    if (!guarded_row_is_packed_in(item->value)) return;
     columns_guard_copy(L, shape_input(&host_of(L)->version->shape, item->input));
 }
 

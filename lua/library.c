@@ -1,5 +1,6 @@
 #include "lua/library.h"
 
+#include "core/base/clock.h"
 #include "lua/http/library.h"
 #include "lua/inputs.h"
 #include "lua/join.h"
@@ -70,9 +71,7 @@ static int write_log(lua_State *L) {
 }
 
 static double steady_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    return (double)clock_steady_ns() / 1e9;
 }
 
 static int sleep_seconds(lua_State *L) {

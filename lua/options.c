@@ -1,17 +1,13 @@
 #include "lua/options.h"
 
+#include "lua/names.h"
 #include "lua/stack.h"
 
-static int refuse_name(lua_State *L, const char *function, const char *const *names) {
+static void refuse_name(lua_State *L, const char *function, const char *const *names,
+                        size_t count) {
     const char *name = luaL_tolstring(L, -1, NULL);
-    luaL_Buffer known;
-    luaL_buffinit(L, &known);
-    for (size_t i = 0; names[i]; i++) {
-        if (i > 0) luaL_addstring(&known, ", ");
-        luaL_addstring(&known, names[i]);
-    }
-    luaL_pushresult(&known);
-    return luaL_error(L, "%s has no option '%s'; it has %s", function, name, lua_tostring(L, -1));
+    luaL_error(L, "%s has no option '%s'; %s", function, name,
+               names_push_advice(L, name, names, count));
 }
 
 void options_check(lua_State *L, int argument, const char *function, const char *const *names) {
@@ -25,7 +21,7 @@ void options_check(lua_State *L, int argument, const char *function, const char 
         const char *given = lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : "";
         const char *const *name = names;
         while (*name && strcmp(*name, given) != 0) name++;
-        if (!*name) refuse_name(L, function, names);
+        if (!*name) refuse_name(L, function, names, (size_t)(name - names));
     }
 }
 
@@ -38,4 +34,14 @@ const char *options_text(lua_State *L, int argument, const char *function, const
     const char *text = lua_tostring(L, -1);
     lua_pop(L, 1);
     return text;
+}
+
+bool options_switch(lua_State *L, int argument, const char *function, const char *name) {
+    if (lua_isnoneornil(L, argument)) return false;
+    int type = lua_getfield(L, argument, name);
+    if (type != LUA_TNIL && type != LUA_TBOOLEAN)
+        luaL_error(L, "%s: '%s' must be true or false, got %s", function, name, stack_kind(L, -1));
+    bool is_on = lua_toboolean(L, -1);
+    lua_pop(L, 1);
+    return is_on;
 }

@@ -1,10 +1,11 @@
 /* Notices that an outside service is down, from how the records that call it end. */
 #pragma once
 
-#include <lua.h>
 #include <stdbool.h>
 #include <stdint.h>
 
+/* A library sets the outage's `contact` after each real call. CONTACT_FAILED is for what no record
+ * would escape: no connection, a timeout, an overloaded server, a refused password or token. */
 enum contact { CONTACT_NONE, CONTACT_ANSWERED, CONTACT_FAILED };
 
 struct outage {
@@ -12,10 +13,6 @@ struct outage {
     uint32_t streak;      /* Calls that failed over a service, since the last that it served. */
     bool has_been_served;
 };
-
-/* A library says this after each real call. CONTACT_FAILED is for what no record would escape: no
- * connection, a timeout, an overloaded server, a refused password or token. */
-void outage_note(lua_State *L, enum contact contact);
 
 /* At the end of a record, or of setup. */
 static inline void outage_settle(struct outage *outage, bool has_succeeded) {

@@ -4,6 +4,7 @@
 #include "core/base/memory.h"
 #include "lua/job.h"
 #include "lua/names.h"
+#include "lua/options.h"
 #include "lua/postgres/tables.h"
 #include "lua/stack.h"
 
@@ -48,16 +49,6 @@ static void read_format(lua_State *L, struct output_shape *shape) {
     lua_pop(L, 1);
 }
 
-static bool read_switch(lua_State *L, const char *field) {
-    int type = lua_getfield(L, -1, field);
-    if (type != LUA_TNIL && type != LUA_TBOOLEAN) {
-        luaL_error(L, "output.%s is %s; make it true or false", field, stack_kind(L, -1));
-    }
-    bool is_on = lua_toboolean(L, -1);
-    lua_pop(L, 1);
-    return is_on;
-}
-
 void output_describe(lua_State *L, struct arena *arena, struct output_shape *shape) {
     static const char *const FIELDS[] = {"columns", "format", "keep_formulas", "table",
                                          "mode",    "key",    "allow_empty",   "connection"};
@@ -67,8 +58,8 @@ void output_describe(lua_State *L, struct arena *arena, struct output_shape *sha
         names_check_keys(L, -1, "output field", FIELDS, COUNT_OF(FIELDS));
         read_columns(L, arena, &shape->columns);
         read_format(L, shape);
-        shape->keeps_formulas = read_switch(L, "keep_formulas");
-        shape->table.allows_empty = read_switch(L, "allow_empty");
+        shape->keeps_formulas = options_switch(L, -1, "output", "keep_formulas");
+        shape->table.allows_empty = options_switch(L, -1, "output", "allow_empty");
         tables_describe_output(L, arena, shape);
     } else if (!lua_isnil(L, -1)) {
         luaL_error(L,

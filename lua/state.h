@@ -1,4 +1,4 @@
-/* The inside of a host, shared by the files of this folder and by no others. */
+/* The inside of a host, shared by the files under lua/ and by no others. */
 #pragma once
 
 #include "lua/aside.h"

@@ -1,7 +1,7 @@
 #include "lua/values.h"
 
 #include "core/base/text.h"
-#include "lua/rows.h"
+#include "lua/guarded_row.h"
 #include "lua/stack.h"
 
 enum { PATH_KEY_LIMIT_BYTES = 40, INSERTION_LIMIT = 12 };
@@ -149,7 +149,7 @@ static void close_map(struct packing *packing, size_t first, bool is_row) {
     sort_entries(entries, count);
     msgpack_packer packer = pack_into(packing->out);
     if (is_row) {
-        rows_pack_start(packing->out, (uint32_t)count);
+        guarded_row_pack_start(packing->out, (uint32_t)count);
     } else {
         msgpack_pack_map(&packer, count);
     }
@@ -178,7 +178,7 @@ static enum flaw pack_map(struct packing *packing, int index) {
         entry->size = packing->out->size - entry->offset;
         LIST_PUSH(&packing->codec->entries, *entry);
     }
-    close_map(packing, first, packing->depth == 1 && rows_is_row(L, index));
+    close_map(packing, first, packing->depth == 1 && guarded_row_is_at(L, index));
     return FLAW_NONE;
 }
 

@@ -29,24 +29,11 @@ struct chunk_store {
     struct chunk_reserve reserve;
 };
 
-static struct store_key output_key(uint8_t table, uint64_t output) {
-    return store_key_with(store_key_of(table), output, 8);
-}
-
-static struct store_key run_key(uint64_t output, uint32_t run) {
-    return store_key_with(output_key(TABLE_CHUNKS, output), run, 4);
-}
-
-static struct store_key chunk_key(struct chunk_name name) {
-    struct store_key key = store_key_with(run_key(name.output, name.run), name.partition, 4);
-    return store_key_with(key, name.index, 4);
-}
-
 /* Moves `*output` to the first one in the table that is not below it. */
 static bool seek_output(struct chunk_store *chunks, uint8_t table, uint64_t *output) {
     struct slice key;
     struct slice value;
-    if (!store_seek(chunks->store, output_key(table, *output), 1, &key, &value)) return false;
+    if (!store_seek(chunks->store, store_key_of(table, *output), 1, &key, &value)) return false;
     *output = store_key_first_number(key);
     return true;
 }
@@ -92,7 +79,7 @@ static bool open_store(struct chunk_store *chunks, struct error *err) {
 static bool delete_unsealed(struct chunk_store *chunks, struct error *err) {
     struct slice value;
     for (uint64_t output = 0; seek_output(chunks, TABLE_CHUNKS, &output); output++) {
-        if (!store_get(chunks->store, output_key(TABLE_SEALED, output), &value)) {
+        if (!store_get(chunks->store, store_key_of(TABLE_SEALED, output), &value)) {
             chunk_store_discard(chunks, output);
         }
     }
@@ -123,13 +110,13 @@ struct chunk_store *chunk_store_open(const char *folder, struct error *err) {
 
 static bool put_on_disk(struct chunk_store *chunks, struct chunk_name name, struct slice bytes,
                         struct error *err) {
-    store_put(chunks->store, chunk_key(name), bytes);
+    store_put(chunks->store, store_key_of_chunk(TABLE_CHUNKS, name), bytes);
     return store_uncommitted_bytes(chunks->store) < COMMIT_BYTES ||
            store_commit(chunks->store, err);
 }
 
 static bool seal_on_disk(struct chunk_store *chunks, uint64_t output, struct error *err) {
-    store_put(chunks->store, output_key(TABLE_SEALED, output), (struct slice){0});
+    store_put(chunks->store, store_key_of(TABLE_SEALED, output), (struct slice){0});
     return store_commit(chunks->store, err);
 }
 
@@ -180,7 +167,8 @@ struct slice chunk_store_get(struct chunk_store *chunks, struct chunk_name name)
         store_release_pages(chunks->store);
     }
     struct slice bytes = {0};
-    if (!store_get(chunks->store, chunk_key(name), &bytes) && chunks->reserve.get) {
+    if (!store_get(chunks->store, store_key_of_chunk(TABLE_CHUNKS, name), &bytes) &&
+        chunks->reserve.get) {
         return chunks->reserve.get(chunks->reserve.owner, name);
     }
     chunks->read_bytes += bytes.size;
@@ -192,10 +180,12 @@ void chunk_store_set_reserve(struct chunk_store *chunks, struct chunk_reserve re
 }
 
 static bool seek_on_disk(struct chunk_store *chunks, struct chunk_name *name) {
-    size_t prefix_bytes = output_key(TABLE_CHUNKS, name->output).size;
+    size_t prefix_bytes = store_key_of(TABLE_CHUNKS, name->output).size;
     struct slice key, value;
     uint32_t numbers[3];
-    if (!store_seek(chunks->store, chunk_key(*name), prefix_bytes, &key, &value)) return false;
+    if (!store_seek(chunks->store, store_key_of_chunk(TABLE_CHUNKS, *name), prefix_bytes, &key,
+                    &value))
+        return false;
     memcpy(numbers, key.data + prefix_bytes, sizeof numbers);
     *name = (struct chunk_name){name->output, be32toh(numbers[0]), be32toh(numbers[1]),
                                 be32toh(numbers[2])};
@@ -213,13 +203,16 @@ bool chunk_store_seek(struct chunk_store *chunks, struct chunk_name *name) {
 
 void chunk_store_drop_run(struct chunk_store *chunks, uint64_t output, uint32_t run) {
     chunk_memory_drop_run(&chunks->memory, output, run);
-    store_delete(chunks->store, run_key(output, run));
+    struct store_key prefix =
+        store_key_of_chunk(TABLE_CHUNKS, (struct chunk_name){output, run, 0, 0});
+    prefix.size -= 2 * sizeof(uint32_t); /* Any partition and index. */
+    store_delete(chunks->store, prefix);
 }
 
 void chunk_store_discard(struct chunk_store *chunks, uint64_t output) {
     chunk_memory_discard(&chunks->memory, output);
-    store_delete(chunks->store, output_key(TABLE_SEALED, output));
-    store_delete(chunks->store, output_key(TABLE_CHUNKS, output));
+    store_delete(chunks->store, store_key_of(TABLE_SEALED, output));
+    store_delete(chunks->store, store_key_of(TABLE_CHUNKS, output));
 }
 
 void chunk_store_list(struct chunk_store *chunks, struct arena *arena,

@@ -14,7 +14,6 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 DEFINE_SCHEMA(destination, FIELD(destination, path), FIELD(destination, draft),
               FIELD(destination, is_folder));
@@ -72,9 +71,7 @@ static bool check_unprotected(const char *name, const char *path,
         arena_reset(&scratch);
     }
     arena_free(&scratch);
-    if (!victim) return true;
-    return error_set(err, "writing to %s would replace %s, which the run needs; choose another -o",
-                     name, victim);
+    return !victim || outlet_fail_as_protected(name, victim, err);
 }
 
 static bool is_mount_point(const char *path) {
@@ -123,9 +120,7 @@ bool destination_resolve(const char *path, const char *run_id,
         (exists && !check_replaceable(path, is_folder, err))) {
         return false;
     }
-    /* The result's own name may be as long as a name can be, so a hash stands in for it. */
-    const char *draft =
-        arena_format(arena, ".darn-%s-%08x", run_id, XXH32(resolved, strlen(resolved), 0));
+    const char *draft = outlet_name_draft(resolved, run_id, arena);
     *destination = (struct destination){resolved, join(parent, draft, arena), is_folder};
     return LOCAL_OUTLET.probe(destination, path, err);
 }

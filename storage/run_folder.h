@@ -12,7 +12,7 @@
  *     workers/NAME/  each local worker's partitions
  *     workers/kept/  those that the master keeps; see storage/parcel/layout.h
  *     shared         where the others are; see storage/parcel/shared_folder.h
- *     spare/         the same, once the run is done; see spares.h */
+ *     spare/         the workers' partitions, once the run is done; see spares.h */
 #pragma once
 
 #include "core/base/run.h"

@@ -40,10 +40,6 @@ static const struct schema *const SCHEMAS[] = {
     [TABLE_PLEDGES] = &pledge_schema,    [TABLE_GUESTS] = &guest_row_schema,
 };
 
-static struct store_key key_of(enum run_table table, uint64_t number) {
-    return store_key_with(store_key_of(table), number, 8);
-}
-
 struct store *run_store_create(const char *run_folder, struct error *err) {
     char *folder = memory_format("%s/" RUN_FOLDER_STORE, run_folder);
     struct store *store = store_open(folder, RUN_STORE_FORMAT, STORE_SYNCED, err);
@@ -62,22 +58,22 @@ struct store *run_store_open(const char *run_folder, struct error *err) {
 void run_store_put(struct store *store, enum run_table table, uint64_t number, const void *row) {
     struct buffer bytes = {0};
     schema_encode(SCHEMAS[table], row, &bytes);
-    store_put(store, key_of(table, number), buffer_slice(&bytes));
+    store_put(store, store_key_of(table, number), buffer_slice(&bytes));
     buffer_free(&bytes);
 }
 
 void run_store_delete(struct store *store, enum run_table table, uint64_t number) {
-    store_delete(store, key_of(table, number));
+    store_delete(store, store_key_of(table, number));
 }
 
 bool run_store_has(struct store *store, enum run_table table, uint64_t number) {
     struct slice bytes;
-    return store_get(store, key_of(table, number), &bytes);
+    return store_get(store, store_key_of(table, number), &bytes);
 }
 
 static bool find(struct store *store, enum run_table table, uint64_t number, struct slice *bytes,
                  struct error *err) {
-    return store_get(store, key_of(table, number), bytes) ||
+    return store_get(store, store_key_of(table, number), bytes) ||
            error_set(err, "the run's store is damaged: it lacks %s %" PRIu64, SCHEMAS[table]->name,
                      number);
 }
@@ -99,26 +95,21 @@ bool run_store_borrow(struct store *store, enum run_table table, uint64_t number
 bool run_store_seek(struct store *store, enum run_table table, uint64_t *number) {
     struct slice key;
     struct slice value;
-    if (!store_seek(store, key_of(table, *number), 1, &key, &value)) return false;
+    if (!store_seek(store, store_key_of(table, *number), 1, &key, &value)) return false;
     *number = store_key_first_number(key);
     return true;
 }
 
-static struct store_key chunk_key(struct chunk_name name) {
-    struct store_key key = store_key_with(key_of(TABLE_CHUNKS, name.output), name.run, 4);
-    return store_key_with(store_key_with(key, name.partition, 4), name.index, 4);
-}
-
 void run_store_put_chunk(struct store *store, struct chunk_name name, struct slice bytes) {
-    store_put(store, chunk_key(name), bytes);
+    store_put(store, store_key_of_chunk(TABLE_CHUNKS, name), bytes);
 }
 
 struct slice run_store_get_chunk(struct store *store, struct chunk_name name) {
     struct slice bytes = {0};
-    store_get(store, chunk_key(name), &bytes);
+    store_get(store, store_key_of_chunk(TABLE_CHUNKS, name), &bytes);
     return bytes;
 }
 
 void run_store_drop_chunks(struct store *store, uint64_t output) {
-    store_delete(store, key_of(TABLE_CHUNKS, output));
+    store_delete(store, store_key_of(TABLE_CHUNKS, output));
 }

@@ -3,7 +3,6 @@
 #include "core/base/file.h"
 #include "core/base/memory.h"
 
-#include <assert.h>
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -25,14 +24,18 @@ struct store {
     uint64_t digest, committed_digest;
 };
 
-struct store_key store_key_of(uint8_t table) {
-    return (struct store_key){.bytes = {table}, .size = 1};
-}
-
-struct store_key store_key_with(struct store_key key, uint64_t number, unsigned width_bytes) {
-    assert(key.size + width_bytes <= sizeof key.bytes);
+static struct store_key extend(struct store_key key, uint64_t number, unsigned width_bytes) {
     while (width_bytes-- > 0) key.bytes[key.size++] = (uint8_t)(number >> 8 * width_bytes);
     return key;
+}
+
+struct store_key store_key_of(uint8_t table, uint64_t number) {
+    return extend((struct store_key){.bytes = {table}, .size = 1}, number, 8);
+}
+
+struct store_key store_key_of_chunk(uint8_t table, struct chunk_name name) {
+    struct store_key key = extend(store_key_of(table, name.output), name.run, 4);
+    return extend(extend(key, name.partition, 4), name.index, 4);
 }
 
 uint64_t store_key_first_number(struct slice key) {

@@ -2,6 +2,7 @@
  * one transaction until store_commit(), which also reports the first thing that went wrong. */
 #pragma once
 
+#include "core/base/chunk.h"
 #include "storage/store_check.h"
 
 /* A table's number and then big-endian numbers, so that rows sort by them. */
@@ -11,8 +12,10 @@ struct store_key {
 };
 
 /* Table 0 is the store's own. */
-struct store_key store_key_of(uint8_t table);
-struct store_key store_key_with(struct store_key key, uint64_t number, unsigned width_bytes);
+struct store_key store_key_of(uint8_t table, uint64_t number);
+/* Its number is the chunk's output. It goes on with the run, partition and index, in 4 bytes each.
+ */
+struct store_key store_key_of_chunk(uint8_t table, struct chunk_name name);
 /* The 8-byte number that follows the table's. */
 uint64_t store_key_first_number(struct slice key);
 

@@ -3,7 +3,7 @@
 #include "core/base/embedded.h"
 #include "core/base/memory.h"
 #include "debugger/eval/native.h"
-#include "lua/guest.h"
+#include "lua/host.h"
 #include "lua/lookup/library.h"
 #include "lua/trace.h"
 #include "storage/http/gate.h"
@@ -78,7 +78,7 @@ static bool make_state(struct sitting *sitting) {
                                 settings->memory_bytes);
     journal_attach(native->journal, sitting->host);
     journal_suspend(native->journal, true);
-    return guest_run(sitting->host, boot, native) ||
+    return host_call(sitting->host, boot, native) ||
            error_set(&native->err, "cannot start Lua on this node");
 }
 
@@ -120,12 +120,12 @@ static void conclude(lua_State *L, void *context) {
 
 static bool take_steps(struct sitting *sitting, struct conclusion *conclusion) {
     struct host *host = sitting->host;
-    guest_cap_heap(host, sitting->native.order.settings.memory_bytes);
-    if (!guest_run(host, prepare, &sitting->native)) return false;
-    guest_run(host, run, sitting);
+    host_cap_heap(host, sitting->native.order.settings.memory_bytes);
+    if (!host_call(host, prepare, &sitting->native)) return false;
+    host_call(host, run, sitting);
     sitting->is_in_users_code = false;
     native_settle(&sitting->native);
-    return !host_is_spoiled(host) && guest_run(host, conclude, conclusion);
+    return !host_is_spoiled(host) && host_call(host, conclude, conclusion);
 }
 
 static const char *explain_loss(const struct sitting *sitting, struct arena *arena) {

@@ -110,8 +110,8 @@ static void push_json_text(lua_State *L) {
     lua_pop(L, 1);
 }
 
-void content_read_options(lua_State *L, struct http_call *call, int options,
-                          struct http_request *request) {
+void http_content_read(lua_State *L, struct http_call *call, int options,
+                       struct http_request *request) {
     int top = lua_gettop(L);
     if (lua_getfield(L, options, "headers") != LUA_TNIL) read_headers(L, call, request);
     int type = lua_getfield(L, options, "body");

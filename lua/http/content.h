@@ -5,7 +5,7 @@
 
 /* Reads `headers`, and `body`, `json` or `form`, from the table at the absolute index `options`.
  * [-0, +0, v] */
-void content_read_options(lua_State *L, struct http_call *call, int options,
-                          struct http_request *request);
+void http_content_read(lua_State *L, struct http_call *call, int options,
+                       struct http_request *request);
 /* The table on top as name=value&..., in the call's arena. `option` is its name. [-0, +0, v] */
 const char *http_content_form(lua_State *L, struct http_call *call, const char *option);

@@ -8,6 +8,7 @@
 #include "lua/options.h"
 #include "lua/outage.h"
 #include "lua/stack.h"
+#include "lua/state.h"
 #include "storage/http/url.h"
 
 enum { USUAL_CONCURRENCY = 8 };
@@ -22,7 +23,7 @@ static void open_batch(lua_State *L, struct http_call *call, size_t first, size_
     http_batch_close(call->batch);
     call->batch = http_batch_open(call->requests.items + first, count, concurrency, &call->err);
     if (call->batch) return;
-    outage_note(L, CONTACT_FAILED);
+    host_of(L)->outage.contact = CONTACT_FAILED;
     http_call_raise(L, call);
 }
 
@@ -51,10 +52,10 @@ static void push_responses(lua_State *L, struct http_call *call, size_t concurre
         struct http_outcome outcome;
         arena_reset(&call->scratch);
         if (is_real) {
-            outage_note(L, CONTACT_FAILED); /* This stands if the record times out. */
+            host_of(L)->outage.contact = CONTACT_FAILED; /* This stands if the record times out. */
             outcome = await_outcome(L, call);
             has_outage |= shows_outage(&outcome);
-            outage_note(L, has_outage ? CONTACT_FAILED : CONTACT_ANSWERED);
+            host_of(L)->outage.contact = has_outage ? CONTACT_FAILED : CONTACT_ANSWERED;
             recall_keep(L, call, i, &outcome);
         } else if (!recall_outcome(L, call, i, &outcome)) {
             open_batch(L, call, i, 1, 1);

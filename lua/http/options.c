@@ -36,16 +36,6 @@ lua_Integer http_options_count(lua_State *L, int options, const char *name, lua_
 
 /* Each reader below has the effect [-0, +0, v]. */
 
-static bool read_switch(lua_State *L, int options, const char *name) {
-    int type = push_option(L, options, name);
-    if (type != LUA_TNIL && type != LUA_TBOOLEAN) {
-        luaL_error(L, "%s: '%s' must be true or false", NAME, name);
-    }
-    bool is_on = lua_toboolean(L, -1);
-    lua_pop(L, 1);
-    return is_on;
-}
-
 static uint64_t read_timeout_ms(lua_State *L, int options) {
     double seconds = push_option(L, options, "timeout") == LUA_TNIL ? USUAL_TIMEOUT_SECONDS
                                                                     : lua_tonumber(L, -1);
@@ -107,14 +97,14 @@ void http_options_read(lua_State *L, struct http_call *call, const char *method,
         "headers", "query",   "body",      "json", "form",       "user",   "password", "accept",
         "timeout", "retries", "max_bytes", "safe", "idempotent", "method", "url",      NULL};
     options_check(L, options, NAME, NAMES);
-    bool is_safe = read_switch(L, options, "safe");
+    bool is_safe = options_switch(L, options, NAME, "safe");
     struct http_request request = {
         .timeout_ms = read_timeout_ms(L, options),
         .max_bytes = (uint64_t)http_options_count(L, options, "max_bytes", USUAL_MAX_BYTES, 0,
                                                   MAX_BYTES_LIMIT),
         .retries =
             (uint32_t)http_options_count(L, options, "retries", USUAL_RETRIES, 0, RETRY_LIMIT),
-        .is_idempotent = read_switch(L, options, "idempotent") || is_safe,
+        .is_idempotent = options_switch(L, options, NAME, "idempotent") || is_safe,
     };
     const char *given = options_text(L, options, NAME, "method");
     if (!http_request_set_method(&request, slice_of_text(given ? given : method), &call->arena,
@@ -122,7 +112,7 @@ void http_options_read(lua_State *L, struct http_call *call, const char *method,
         http_call_raise(L, call);
     }
     read_accepted(L, call, options, &request);
-    if (!lua_isnil(L, options)) content_read_options(L, call, options, &request);
+    if (!lua_isnil(L, options)) http_content_read(L, call, options, &request);
     read_login(L, call, options, &request);
     read_url(L, call, url, options, &request);
     /* A range of compressed bytes cannot be read. */

@@ -96,7 +96,8 @@ static int open_pipe(lua_State *L) {
     }
     struct stream_opening opening = {command, *mode == 'r' ? O_RDONLY : O_WRONLY, pipe->real,
                                      .is_command = true};
-    pipe->stream.f = pipe->real && *mode == 'w' ? pipe->real : stream_open(journal_of(L), &opening);
+    pipe->stream.f =
+        pipe->real && *mode == 'w' ? pipe->real : journalled_stream_open(journal_of(L), &opening);
     pipe->stream.closef = close_pipe;
     return 1;
 }

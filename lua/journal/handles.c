@@ -57,7 +57,8 @@ static FILE *open_recorded(struct journal *journal, const char *path, const char
     if (answer.number != SIZE_OF_STREAM) {
         return recorded_file_open(journal, path, flags, answer.number, real);
     }
-    return stream_open(journal, &(struct stream_opening){path, flags, real, .owns_real = true});
+    return journalled_stream_open(journal,
+                                  &(struct stream_opening){path, flags, real, .owns_real = true});
 }
 
 /* How an opening that neither the journal nor a shadow knows would go. */
@@ -106,7 +107,8 @@ static FILE *open_replayed(struct journal *journal, const char *path, int flags)
     }
     if (flags & O_TRUNC) journal_note(journal, DEED_REPLACE, path, (struct slice){0});
     if (answer.number == SIZE_OF_STREAM) {
-        return stream_open(journal, &(struct stream_opening){.name = path, .flags = flags});
+        return journalled_stream_open(journal,
+                                      &(struct stream_opening){.name = path, .flags = flags});
     }
     if (flags_write(flags)) shadow = prepare_shadow(journal, path, flags, answer.number);
     if (shadow && is_unknown) shadow->is_unknown = true;

@@ -49,4 +49,4 @@ struct stream_opening {
     bool is_command;
 };
 
-FILE *stream_open(struct journal *journal, const struct stream_opening *opening);
+FILE *journalled_stream_open(struct journal *journal, const struct stream_opening *opening);

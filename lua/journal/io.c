@@ -91,7 +91,8 @@ void io_install(lua_State *L) {
     lua_getfield(L, -1, "stdin");
     struct stream_opening input = {.name = "standard input", .flags = O_RDONLY};
     if (journal_is_recording(journal)) input.real = stdin;
-    ((luaL_Stream *)lua_touserdata(L, -1))->f = journal->input = stream_open(journal, &input);
+    ((luaL_Stream *)lua_touserdata(L, -1))->f = journal->input =
+        journalled_stream_open(journal, &input);
 
     lua_getfield(L, -2, "lines");
     lua_getfield(L, -2, "lines");

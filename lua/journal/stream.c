@@ -129,7 +129,7 @@ static int close_stream(void *cookie) {
     return outcome;
 }
 
-FILE *stream_open(struct journal *journal, const struct stream_opening *opening) {
+FILE *journalled_stream_open(struct journal *journal, const struct stream_opening *opening) {
     static const cookie_io_functions_t RECORDED = {read_recorded, write_recorded, seek_recorded,
                                                    close_stream};
     static const cookie_io_functions_t REPLAYED = {read_replayed, write_replayed, seek_replayed,

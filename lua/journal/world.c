@@ -5,18 +5,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
 struct answer world_read_block(int descriptor, uint64_t index, const struct secret_list *secrets,
                                struct arena *arena, struct slice *real) {
     size_t margin = cuts_margin(secrets);
-    size_t lead = smaller(margin, index * BLOCK_BYTES);
+    size_t lead = MIN(margin, index * BLOCK_BYTES);
     size_t room = lead + BLOCK_BYTES + margin;
     char *bytes = arena_allocate(arena, room);
     ssize_t count = pread(descriptor, bytes, room, (off_t)(index * BLOCK_BYTES - lead));
@@ -24,7 +21,7 @@ struct answer world_read_block(int descriptor, uint64_t index, const struct secr
     if (count < 0) return (struct answer){.failure = errno};
 
     struct slice window = {bytes, (size_t)count};
-    size_t start = smaller(lead, window.size), end = smaller(lead + BLOCK_BYTES, window.size);
+    size_t start = MIN(lead, window.size), end = MIN(lead + BLOCK_BYTES, window.size);
     *real = slice_after(slice_at_most(window, end), start);
     struct slice owned = slice_after(slice_at_most(window, cuts_after_secret(secrets, window, end)),
                                      cuts_after_secret(secrets, window, start));

@@ -38,9 +38,7 @@ static void read_options(lua_State *L, struct side_file *file) {
     file->key = options_text(L, OPTIONS, NAME, "key");
     if (!file->key)
         luaL_error(L, "%s: name the key's column, as in %s(path, { key = \"id\" })", NAME, NAME);
-    if (lua_getfield(L, OPTIONS, "many") > LUA_TBOOLEAN)
-        luaL_error(L, "%s: 'many' must be true or false, got %s", NAME, stack_kind(L, -1));
-    file->repeats_keys = lua_toboolean(L, -1);
+    file->repeats_keys = options_switch(L, OPTIONS, NAME, "many");
     if (lua_getfield(L, OPTIONS, "input") == LUA_TNIL) {
         file->input = input_by_ending(file->name);
     } else if (inputs_is_input(L, -1)) {
@@ -48,7 +46,7 @@ static void read_options(lua_State *L, struct side_file *file) {
     }
     if (file->input.kind != INPUT_CSV && file->input.kind != INPUT_JSONL)
         luaL_error(L, "%s: 'input' must be darn.csv{...} or darn.jsonl{...}", NAME);
-    lua_pop(L, 2);
+    lua_pop(L, 1);
 }
 
 /* Fills in its path and digest. [-0, +0, v] */

@@ -22,7 +22,7 @@
 ---Where a job's records come from.
 ---@class darn.Input: userdata
 
----The table that a job's file returns.
+---How a job's result is written.
 ---@class darn.Output
 ---@field table? string A PostgreSQL table to fill, as "name" or "schema.name".
 ---@field mode? "append"|"replace"|"upsert" Needed with `table`.
@@ -33,6 +33,7 @@
 ---@field format? string "tsv", "csv" or "jsonl", alone or with ".gz" or ".zst".
 ---@field keep_formulas? boolean Puts no apostrophe before what a spreadsheet would run.
 
+---The table that a job's file returns.
 ---@class darn.Job
 ---@field input? darn.Input The default is `darn.lines{}`.
 ---@field map? fun(record: any, emit: darn.Emit) Required. Runs once for each record.
@@ -290,6 +291,8 @@ function darn.http.all(requests, options) end
 ---@return string
 function darn.http.escape(text) end
 
+---A connection to PostgreSQL. A statement's parameters are `$1`, `$2` and so on.
+---@class darn.Postgres
 darn.pg = {}
 
 ---@class darn.PgInput
@@ -302,10 +305,6 @@ darn.pg = {}
 ---@param source string|darn.PgInput A table's name, or options.
 ---@return darn.Input
 function darn.pg.table(source) end
-
----A connection to PostgreSQL. A statement's parameters are `$1`, `$2` and so on.
----@class darn.Postgres
-darn.pg = {}
 
 ---@param sql string
 ---@param ... any

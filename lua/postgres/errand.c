@@ -21,12 +21,13 @@ static int close_errand(lua_State *L) {
     return 0;
 }
 
-struct slice errand_mask(lua_State *L, struct errand *errand, struct slice text) {
+/* What the journal would store of this text. */
+static struct slice mask(lua_State *L, struct errand *errand, struct slice text) {
     return secrets_mask(&host_of(L)->settings->secrets, text, &errand->arena);
 }
 
 static void digest(lua_State *L, struct errand *errand, struct slice text) {
-    text = errand_mask(L, errand, text);
+    text = mask(L, errand, text);
     errand->question.detail = XXH3_64bits_withSeed(text.data, text.size, errand->question.detail);
 }
 
@@ -63,7 +64,7 @@ static void read_parameter(lua_State *L, struct errand *errand, int index) {
         return;
     }
     buffer_append_byte(&errand->text, '\'');
-    for (value = errand_mask(L, errand, slice_of_text(value)).data; *value; value++) {
+    for (value = mask(L, errand, slice_of_text(value)).data; *value; value++) {
         if (*value == '\'') buffer_append_byte(&errand->text, '\'');
         buffer_append_byte(&errand->text, *value);
     }
@@ -137,7 +138,7 @@ static struct answer ask_database(lua_State *L, struct errand *errand) {
     hook_check(L);
     PGresult *result;
     struct answer answer = {.failure = !send_request(L, &errand->request, &result)};
-    outage_note(L, host->pool->failure.is_outage ? CONTACT_FAILED : CONTACT_ANSWERED);
+    host->outage.contact = host->pool->failure.is_outage ? CONTACT_FAILED : CONTACT_ANSWERED;
     errand->text.size = 0;
     if (answer.failure) {
         raise_if_doomed(L);

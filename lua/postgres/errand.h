@@ -26,8 +26,6 @@ struct errand *errand_push(lua_State *L);
 void errand_read_statement(lua_State *L, struct errand *errand, int first);
 /* In a replay, adds to the write that the code intends by the errand's statement. */
 void errand_intend(lua_State *L, struct errand *errand, struct slice bytes);
-/* What the journal would store of this text. It lasts as long as the errand's arena. */
-struct slice errand_mask(lua_State *L, struct errand *errand, struct slice text);
 
 bool errand_is_replayed(lua_State *L);
 enum access errand_access(lua_State *L);

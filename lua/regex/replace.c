@@ -20,8 +20,7 @@ static int find_group(const struct regex *regex, const struct match *match, stru
     return found;
 }
 
-/* Takes what follows a percent sign off `rest`, and returns the text that it stands for. [-0, +0,
- * v] */
+/* Takes what follows a percent sign off `rest`, and returns what it stands for. [-0, +0, v] */
 static struct slice take_reference(lua_State *L, const struct match *match, struct slice *rest) {
     char first = rest->data[0]; /* Lua ends a string with a NUL. */
     const char *brace = first == '{' ? memchr(rest->data, '}', rest->size) : NULL;

@@ -34,5 +34,3 @@ struct decompressor *decompressor_of_gzip(struct packed_feed *feed);
 struct decompressor *decompressor_of_zstd(struct packed_feed *feed);
 /* For xz and bzip2. libarchive reads gzip too, but does not check its CRC. */
 struct decompressor *decompressor_of_libarchive(struct packed_feed *feed, struct error *err);
-
-const char *compression_name(enum compression compression);

@@ -48,6 +48,13 @@ struct http_request exchange_request(const char *method, const char *url, size_t
     return request;
 }
 
+struct exchange exchange_about(const char *name, struct http_request request, struct buffer *out,
+                               struct arena *arena) {
+    const char *verb = http_request_only_reads(&request) ? "read" : "write to";
+    return (struct exchange){
+        .subject = arena_format(arena, "cannot %s %s", verb, name), .request = request, .out = out};
+}
+
 bool exchange_fail(const struct exchange *exchange, struct slice words, const char *advice,
                    struct error *err) {
     if (exchange->status >= 500 || exchange->status == 429) exchange_note_outage();
@@ -85,14 +92,15 @@ static bool await_answer(struct http_batch *batch, struct exchange *exchange, st
     return true;
 }
 
-bool exchange_all(struct exchange *exchanges, size_t count, struct arena *arena,
-                  struct error *err) {
+bool exchange_all(const struct exchange_list *exchanges, struct arena *arena, struct error *err) {
+    size_t count = exchanges->count;
     if (count == 0) return true;
     struct http_request *requests = arena_zeroed(arena, count, sizeof *requests);
-    for (size_t i = 0; i < count; i++) requests[i] = exchanges[i].request;
+    for (size_t i = 0; i < count; i++) requests[i] = exchanges->items[i]->request;
     struct http_batch *batch = http_batch_open(requests, count, CONCURRENCY, err);
     bool ok = batch != NULL;
-    for (size_t i = 0; ok && i < count; i++) ok = await_answer(batch, &exchanges[i], arena, err);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = await_answer(batch, exchanges->items[i], arena, err);
     http_batch_close(batch);
     return ok;
 }

@@ -12,13 +12,19 @@ struct exchange {
     struct slice headers, body; /* Each is followed by a NUL. */
 };
 
+DEFINE_LIST(exchange_list, struct exchange *);
+
 /* A request that is safe to repeat, and takes any status for an answer. `bytes` is what it sends or
  * expects, and gives it more time. */
 struct http_request exchange_request(const char *method, const char *url, size_t bytes,
                                      struct arena *arena);
 
+/* One whose errors call the file `name`. */
+struct exchange exchange_about(const char *name, struct http_request request, struct buffer *out,
+                               struct arena *arena);
+
 /* Fails unless each gets an answer, which belongs to `arena`. */
-bool exchange_all(struct exchange *exchanges, size_t count, struct arena *arena, struct error *err);
+bool exchange_all(const struct exchange_list *exchanges, struct arena *arena, struct error *err);
 
 static inline bool exchange_succeeded(const struct exchange *exchange) {
     return exchange->status / 100 == 2;

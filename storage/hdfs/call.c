@@ -19,8 +19,7 @@ static bool is_secure(const struct hdfs_call *call) {
     return *call->url == 's';
 }
 
-static bool prepare(const struct hdfs_call *call, struct arena *arena, struct exchange *exchange,
-                    struct error *err) {
+static bool prepare(struct hdfs_call *call, struct arena *arena, struct error *err) {
     const char *user = access_settings()->hadoop_user;
     if (!user || !*user) return error_set(err, "this run has no settings for %s", call->url);
     struct location location = location_of(call->url, arena);
@@ -36,11 +35,7 @@ static bool prepare(const struct hdfs_call *call, struct arena *arena, struct ex
                               "HADOOP_USER_NAME names the user");
     }
     struct http_request request = exchange_request(call->method, url, call->expected_bytes, arena);
-    const char *verb = http_request_only_reads(&request) ? "read" : "write to";
-    *exchange = (struct exchange){
-        .subject = arena_format(arena, "cannot %s %s", verb, call->shown ?: call->url),
-        .request = request,
-        .out = call->out};
+    call->answer = exchange_about(call->shown ?: call->url, request, call->out, arena);
     return true;
 }
 
@@ -49,8 +44,7 @@ static bool is_append(const struct hdfs_call *call) {
 }
 
 /* A data node that fails is not tried for long, since the name node may know a better one. */
-static bool redirect(const struct hdfs_call *call, struct arena *arena, struct exchange *exchange,
-                     struct error *err) {
+static bool redirect(struct hdfs_call *call, struct arena *arena, struct error *err) {
     const char *url = exchange_header(&call->answer, "location", arena);
     struct url_parts parts;
     if (!url_split(url, &parts)) return answer_fail_as_foreign(&call->answer, err);
@@ -58,39 +52,34 @@ static bool redirect(const struct hdfs_call *call, struct arena *arena, struct e
         return error_set(err, "%s: the name node points to a data node without TLS",
                          call->answer.subject);
     }
-    *exchange =
-        (struct exchange){.subject = call->answer.subject,
-                          .request = exchange_request(
-                              call->method, url, call->body.size + call->expected_bytes, arena),
-                          .out = call->out};
-    exchange->request.body = call->body;
-    exchange->request.is_idempotent = !is_append(call);
-    exchange->request.retries = 1;
+    struct http_request request =
+        exchange_request(call->method, url, call->body.size + call->expected_bytes, arena);
+    request.body = call->body;
+    request.is_idempotent = !is_append(call);
+    request.retries = 1;
+    call->answer = exchange_about(call->shown ?: call->url, request, call->out, arena);
     return true;
 }
 
 static bool ask_name_node(struct hdfs_call *calls, size_t count, struct arena *arena,
                           struct error *err) {
-    struct exchange *exchanges = arena_zeroed(arena, count, sizeof *exchanges);
-    for (size_t i = 0; i < count; i++) {
-        if (!prepare(&calls[i], arena, &exchanges[i], err)) return false;
+    struct exchange_list exchanges = {0};
+    for (struct hdfs_call *call = calls; call < calls + count; call++) {
+        if (!prepare(call, arena, err)) return false;
+        LIST_PUSH_IN(arena, &exchanges, &call->answer);
     }
-    if (!exchange_all(exchanges, count, arena, err)) return false;
-    for (size_t i = 0; i < count; i++) calls[i].answer = exchanges[i];
-    return true;
+    return exchange_all(&exchanges, arena, err);
 }
 
 static bool ask_data_nodes(struct hdfs_call *calls, size_t count, struct arena *arena,
                            struct error *err) {
-    struct exchange *exchanges = arena_zeroed(arena, count, sizeof *exchanges), *next = exchanges;
-    for (const struct hdfs_call *call = calls; call < calls + count; call++) {
-        if (call->answer.status == 307 && !redirect(call, arena, next++, err)) return false;
-    }
-    if (!exchange_all(exchanges, (size_t)(next - exchanges), arena, err)) return false;
+    struct exchange_list exchanges = {0};
     for (struct hdfs_call *call = calls; call < calls + count; call++) {
-        if (call->answer.status == 307) call->answer = *exchanges++;
+        if (call->answer.status != 307) continue;
+        if (!redirect(call, arena, err)) return false;
+        LIST_PUSH_IN(arena, &exchanges, &call->answer);
     }
-    return true;
+    return exchange_all(&exchanges, arena, err);
 }
 
 /* Of several calls, some may have delivered their bytes, so only a single one starts again. */

@@ -2,7 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/memory.h"
-#include "storage/http/errand.h"
+#include "storage/http/delivery.h"
 #include "storage/http/gate.h"
 
 #include <signal.h>
@@ -18,16 +18,16 @@ struct http_batch {
     CURLM *pool;
     const struct http_request *requests;
     size_t count, concurrency;
-    size_t given, begun; /* Those between have an errand. */
-    struct errand *last_given;
-    struct errand *errands[];
+    size_t given, begun; /* Those between have a delivery. */
+    struct delivery *last_given;
+    struct delivery *deliveries[];
 };
 
 struct http_batch *http_batch_open(const struct http_request *requests, size_t count,
                                    size_t concurrency, struct error *err) {
     CURLM *pool = libcurl_pool(err);
     if (!pool) return NULL;
-    struct http_batch *batch = memory_zeroed(1, sizeof *batch + count * sizeof(struct errand *));
+    struct http_batch *batch = memory_zeroed(1, sizeof *batch + count * sizeof(struct delivery *));
     batch->pool = pool;
     batch->requests = requests;
     batch->count = count;
@@ -37,23 +37,24 @@ struct http_batch *http_batch_open(const struct http_request *requests, size_t c
 
 void http_batch_close(struct http_batch *batch) {
     if (!batch) return;
-    errand_free(batch->last_given, batch->pool);
+    delivery_free(batch->last_given, batch->pool);
     for (size_t i = batch->given; i < batch->begun; i++)
-        errand_free(batch->errands[i], batch->pool);
+        delivery_free(batch->deliveries[i], batch->pool);
     free(batch);
 }
 
-static void begin_errands(struct http_batch *batch) {
+static void begin_deliveries(struct http_batch *batch) {
     size_t unfinished = 0;
     for (size_t i = batch->given; i < batch->begun; i++) {
-        const struct errand *errand = batch->errands[i];
-        if (errand->is_over && !http_request_accepts(&errand->request, errand->outcome.status))
+        const struct delivery *delivery = batch->deliveries[i];
+        if (delivery->is_over &&
+            !http_request_accepts(&delivery->request, delivery->outcome.status))
             return;
-        unfinished += !errand->is_over;
+        unfinished += !delivery->is_over;
     }
     size_t end = MIN(batch->count, batch->given + LEAD * batch->concurrency);
     for (; batch->begun < end && unfinished < batch->concurrency; batch->begun++, unfinished++) {
-        batch->errands[batch->begun] = errand_create(&batch->requests[batch->begun]);
+        batch->deliveries[batch->begun] = delivery_create(&batch->requests[batch->begun]);
     }
 }
 
@@ -61,11 +62,11 @@ static void begin_errands(struct http_batch *batch) {
 static uint64_t start_due_transfers(struct http_batch *batch) {
     uint64_t now_ms = clock_steady_ms(), nap_ms = NAP_MS;
     for (size_t i = batch->given; i < batch->begun; i++) {
-        struct errand *errand = batch->errands[i];
-        if (errand->is_over || errand->transfer.handle) continue;
-        uint64_t wait_ms = errand->not_before_ms > now_ms ? errand->not_before_ms - now_ms : 0;
-        if (wait_ms == 0 && !errand->request.is_for_storage) wait_ms = http_gate_pass();
-        if (wait_ms == 0) transfer_start(&errand->transfer, batch->pool);
+        struct delivery *delivery = batch->deliveries[i];
+        if (delivery->is_over || delivery->transfer.handle) continue;
+        uint64_t wait_ms = delivery->not_before_ms > now_ms ? delivery->not_before_ms - now_ms : 0;
+        if (wait_ms == 0 && !delivery->request.is_for_storage) wait_ms = http_gate_pass();
+        if (wait_ms == 0) transfer_start(&delivery->transfer, batch->pool);
         if (wait_ms > 0) nap_ms = MIN(nap_ms, wait_ms);
     }
     return nap_ms;
@@ -90,16 +91,16 @@ static bool weigh_ended_transfers(CURLM *pool) {
     for (CURLMsg *news; (news = libcurl.curl_multi_info_read(pool, &left)); has_any = true) {
         char *transfer;
         libcurl.curl_easy_getinfo(news->easy_handle, CURLINFO_PRIVATE, &transfer);
-        errand_weigh(CONTAINER_OF(transfer, struct errand, transfer), pool, news->data.result);
+        delivery_weigh(CONTAINER_OF(transfer, struct delivery, transfer), pool, news->data.result);
     }
     return has_any;
 }
 
 const struct http_outcome *http_batch_next(struct http_batch *batch) {
-    errand_free(batch->last_given, batch->pool);
+    delivery_free(batch->last_given, batch->pool);
     batch->last_given = NULL;
-    begin_errands(batch);
-    struct errand *next = batch->errands[batch->given];
+    begin_deliveries(batch);
+    struct delivery *next = batch->deliveries[batch->given];
     if (!next->is_over) {
         uint64_t nap_ms = start_due_transfers(batch);
         perform(batch->pool);

@@ -31,5 +31,9 @@ extern const struct outlet_kind LOCAL_OUTLET, S3_OUTLET, HDFS_OUTLET;
 
 const struct outlet_kind *outlet_kind_of(const struct destination *destination);
 
+/* The name of the draft for `path`, without its folder. */
+const char *outlet_name_draft(const char *path, const char *run_id, struct arena *arena);
+
+bool outlet_fail_as_protected(const char *name, const char *victim, struct error *err);
 /* For a draft that is gone although its result is not there. */
 bool outlet_fail_as_gone(const struct destination *destination, struct error *err);

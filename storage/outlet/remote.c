@@ -6,8 +6,6 @@
 #include "storage/parts.h"
 #include "storage/s3/files.h"
 
-#include <xxhash.h>
-
 /* What follows `folder` in `path`, or NULL if it does not lie there. With `merges_slashes`, several
  * count as one. */
 static const char *path_within(const char *path, const char *folder, bool merges_slashes) {
@@ -51,10 +49,7 @@ static bool check_unprotected(const char *name, const struct destination *destin
     for (size_t i = 0; ok && i < protected_paths->count; i++) {
         const char *input = protected_paths->items[i];
         ok = would_replace(destination, input, &scratch, &replaces, err) &&
-             (!replaces ||
-              error_set(err,
-                        "writing to %s would replace %s, which the run needs; choose another -o",
-                        name, input));
+             (!replaces || outlet_fail_as_protected(name, input, err));
         arena_reset(&scratch);
     }
     arena_free(&scratch);
@@ -65,7 +60,7 @@ static bool check_unprotected(const char *name, const struct destination *destin
 static const char *name_draft(const struct destination *destination, const char *run_id,
                               struct arena *arena) {
     const char *path = destination->path;
-    const char *name = arena_format(arena, ".darn-%s-%08x", run_id, XXH32(path, strlen(path), 0));
+    const char *name = outlet_name_draft(path, run_id, arena);
     return destination->is_folder && outlet_kind_of(destination) == &S3_OUTLET
                ? location_join(path, name, arena)
                : location_beside(path, name, arena);

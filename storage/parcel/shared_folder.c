@@ -13,10 +13,8 @@ struct shared_note {
     const char *url, *token;
     struct storage_settings storage;
 };
-static const struct field NOTE_FIELDS[] = {FIELD(shared_note, url), FIELD(shared_note, token),
-                                           FIELD_STRUCT_OF(shared_note, storage, storage_settings)};
-static const struct schema NOTE_SCHEMA = {"shared_note", sizeof(struct shared_note), NOTE_FIELDS,
-                                          sizeof NOTE_FIELDS / sizeof *NOTE_FIELDS};
+DEFINE_SCHEMA(shared_note, FIELD(shared_note, url), FIELD(shared_note, token),
+              FIELD_STRUCT_OF(shared_note, storage, storage_settings));
 
 static const char *folder_below(const char *url, const char *token, struct arena *arena) {
     return location_join(url, arena_format(arena, "darn-%s", token), arena);
@@ -44,7 +42,7 @@ bool shared_folder_note(const char *run_folder, const struct run *run, struct er
     struct arena arena = {0};
     struct buffer bytes = {0};
     struct shared_note note = {run->settings.partition_url, run->token, run->settings.storage};
-    schema_encode(&NOTE_SCHEMA, &note, &bytes);
+    schema_encode(&shared_note_schema, &note, &bytes);
     bool ok = file_replace(note_path(run_folder, &arena), buffer_slice(&bytes), err);
     buffer_free(&bytes);
     arena_free(&arena);
@@ -57,7 +55,7 @@ static bool remove_noted(const char *path, bool is_outsider, const struct secret
     struct buffer bytes = {0};
     struct shared_note note;
     bool ok = file_read(path, &bytes, err) &&
-              schema_decode(&NOTE_SCHEMA, buffer_slice(&bytes), arena, &note, err);
+              schema_decode(&shared_note_schema, buffer_slice(&bytes), arena, &note, err);
     buffer_free(&bytes);
     if (!ok) return error_prefix(err, "cannot tell where the run's partitions are");
     if (is_outsider) access_use_given(&note.storage, credentials);

@@ -63,8 +63,7 @@ static void sign(struct http_request *request, const char *region, struct arena 
                  (struct http_header){"x-amz-security-token", keys.token});
 }
 
-static bool prepare(const struct s3_call *call, struct arena *arena, struct exchange *exchange,
-                    struct error *err) {
+static bool prepare(struct s3_call *call, struct arena *arena, struct error *err) {
     struct location location = location_of(call->url, arena);
     if (!s3_is_plain_name(location.authority)) {
         return error_set(err, "an S3 URL is s3://BUCKET/KEY, with no host or password; "
@@ -80,22 +79,17 @@ static bool prepare(const struct s3_call *call, struct arena *arena, struct exch
     request.body = call->body;
     if (call->header.name) LIST_PUSH_IN(arena, &request.headers, call->header);
     sign(&request, region, arena);
-    const char *verb = http_request_only_reads(&request) ? "read" : "write to";
-    *exchange = (struct exchange){
-        .subject = arena_format(arena, "cannot %s %s", verb, call->shown ?: call->url),
-        .request = request,
-        .out = call->out};
+    call->answer = exchange_about(call->shown ?: call->url, request, call->out, arena);
     return true;
 }
 
 static bool send_once(struct s3_call *calls, size_t count, struct arena *arena, struct error *err) {
-    struct exchange *exchanges = arena_zeroed(arena, count, sizeof *exchanges);
-    for (size_t i = 0; i < count; i++) {
-        if (!prepare(&calls[i], arena, &exchanges[i], err)) return false;
+    struct exchange_list exchanges = {0};
+    for (struct s3_call *call = calls; call < calls + count; call++) {
+        if (!prepare(call, arena, err)) return false;
+        LIST_PUSH_IN(arena, &exchanges, &call->answer);
     }
-    if (!exchange_all(exchanges, count, arena, err)) return false;
-    for (size_t i = 0; i < count; i++) calls[i].answer = exchanges[i];
-    return true;
+    return exchange_all(&exchanges, arena, err);
 }
 
 bool s3_send(struct s3_call *calls, size_t count, struct arena *arena, struct error *err) {

@@ -76,7 +76,7 @@ struct order {
 
 static bool write_index(int descriptor, const void *what, struct error *err) {
     const struct order *order = what;
-    char *content = side_fetch(order->folder, order->file, err);
+    char *content = side_find(order->folder, order->file, err);
     bool ok = content && side_build_index(order->file, content, descriptor, err);
     free(content);
     return ok;

@@ -82,18 +82,11 @@ bool side_keep(const char *folder, const struct side_file *file, struct error *e
     return ok;
 }
 
-char *side_fetch(const char *folder, const struct side_file *file, struct error *err) {
+char *side_find(const char *folder, const struct side_file *file, struct error *err) {
     if (side_is_kept(folder, file)) return content_path(folder, file);
     error_format(err, "the run's copy of %s is missing from %s; 'darn patch' copies it again",
                  file->name, folder);
     return NULL;
-}
-
-static bool take_lock(int descriptor) {
-    while (flock(descriptor, LOCK_EX) != 0) {
-        if (errno != EINTR) return false;
-    }
-    return true;
 }
 
 static bool write_draft(const char *path, side_writer *write, const void *what, struct error *err) {
@@ -114,9 +107,9 @@ bool side_create(const char *path, side_writer *write, const void *what, struct 
     if (access(path, F_OK) == 0) return true;
     char *lock_path = memory_format("%s.lock", path);
     int lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    bool ok =
-        ((lock >= 0 && take_lock(lock)) || error_set_errno(err, "cannot lock %s", lock_path)) &&
-        (access(path, F_OK) == 0 || write_draft(path, write, what, err));
+    bool ok = ((lock >= 0 && TEMP_FAILURE_RETRY(flock(lock, LOCK_EX)) == 0) ||
+               error_set_errno(err, "cannot lock %s", lock_path)) &&
+              (access(path, F_OK) == 0 || write_draft(path, write, what, err));
     if (lock >= 0) close(lock);
     free(lock_path);
     return ok;

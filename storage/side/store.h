@@ -13,8 +13,8 @@ bool side_is_kept(const char *folder, const struct side_file *file);
  * longer has its digest. */
 bool side_keep(const char *folder, const struct side_file *file, struct error *err);
 
-/* Gets the content onto this machine, and returns its path there, for free(). NULL on failure. */
-char *side_fetch(const char *folder, const struct side_file *file, struct error *err);
+/* The path of its content in the folder, for free(). NULL if that is missing. */
+char *side_find(const char *folder, const struct side_file *file, struct error *err);
 
 typedef bool side_writer(int descriptor, const void *what, struct error *err);
 

@@ -3,7 +3,7 @@
 
 #include "storage/http/transfer.h"
 
-struct errand {
+struct delivery {
     struct transfer transfer;
     struct http_request request; /* As the redirects have left it. */
     uint32_t retries, redirects;
@@ -14,8 +14,8 @@ struct errand {
 };
 
 /* What `request` points to is borrowed. */
-struct errand *errand_create(const struct http_request *request);
-void errand_free(struct errand *errand, CURLM *pool);
+struct delivery *delivery_create(const struct http_request *request);
+void delivery_free(struct delivery *delivery, CURLM *pool);
 
 /* Ends the transfer, which libcurl has finished with `result`, and decides what comes next. */
-void errand_weigh(struct errand *errand, CURLM *pool, CURLcode result);
+void delivery_weigh(struct delivery *delivery, CURLM *pool, CURLcode result);
