@@ -179,10 +179,10 @@ demo:
 
 SECONDS ?= 2
 FUZZ_TARGETS := $(basename $(notdir $(wildcard tests/unit/fuzz/targets/*.c)))
-FUZZED := $(wildcard $(addsuffix .c,core/net/messages debugger/dap/editor \
+FUZZED := $(wildcard $(addsuffix .c,core/net/messages debugger/dap/editor debugger/patch/outline* \
 	$(addprefix core/base/,calendar calendar/* json json/* key* pack schema) \
 	$(addprefix storage/,csv/* lines scan signatures survey window) \
-	$(addprefix lua/,json/decode patterns/* values*) \
+	$(addprefix lua/,inspection/tokens json/decode patterns/* values*) \
 	$(addprefix debugger/query/,adapters/* adapters/kinds/* engine/* language/*)))
 # Clang's check of pointers refuses NULL + 0, which an empty slice may compute.
 FUZZ_FLAGS := $(SANITIZER_FLAGS) -fno-sanitize=pointer-overflow

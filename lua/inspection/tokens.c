@@ -71,12 +71,14 @@ static size_t word_bytes(struct slice code) {
     return size;
 }
 
-/* The sign of an exponent ends it early, which leaves a sum or difference of two numbers. */
 static size_t number_bytes(struct slice code) {
     if (!isdigit((unsigned char)byte_at(code, *code.data == '.'))) return 0;
-    size_t size = 0;
-    while (token_is_word_byte(byte_at(code, size)) || byte_at(code, size) == '.') size++;
-    return size;
+    char exponent_mark = tolower((unsigned char)byte_at(code, 1)) == 'x' ? 'p' : 'e';
+    for (size_t size = 1;; size++) {
+        char byte = byte_at(code, size);
+        bool is_sign = (byte == '+' || byte == '-') && (code.data[size - 1] | ' ') == exponent_mark;
+        if (!token_is_word_byte(byte) && byte != '.' && !is_sign) return size;
+    }
 }
 
 static size_t symbol_bytes(struct slice code) {

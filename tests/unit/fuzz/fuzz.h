@@ -11,8 +11,8 @@
 
 // clang-format off
 #define FUZZ_TARGETS(X) \
-    X(adapters) X(batches) X(cells) X(csv) X(dap) X(frames) X(json) X(keys) X(lines) X(patterns) \
-    X(query) X(times) X(values) X(zones)
+    X(adapters) X(batches) X(cells) X(csv) X(dap) X(frames) X(json) X(keys) X(lines) X(outline) \
+    X(patterns) X(query) X(times) X(values) X(zones)
 // clang-format on
 
 #define X(name) void fuzz_##name(struct slice input);
