@@ -276,10 +276,9 @@ static void report_stretch(const struct attempt_run *run, struct written written
 }
 
 static void report_counters(const struct attempt_run *run, struct report *report) {
-    const struct secret_list *secrets = &run->assignment->settings.secrets;
     host_counters(run->bench->host, run->arena, &report->counters);
     LIST_EACH (counter, &report->counters) {
-        counter->name = secrets_mask(secrets, slice_of_text(counter->name), run->arena).data;
+        counter->name = without_secrets(run->assignment, counter->name, run->arena);
     }
 }
 

@@ -27,15 +27,9 @@ void commit_begin_stretch(struct workbench *bench, const struct assignment *assi
     };
 }
 
-static const char *masked(const struct assignment *assignment, const char *text,
-                          struct arena *arena) {
-    struct slice copy = arena_copy(arena, slice_of_text(text));
-    return secrets_mask(&assignment->settings.secrets, copy, arena).data;
-}
-
 static void park_task(struct ending *self, const char *what, const char *cause) {
-    const char *message =
-        masked(self->assignment, arena_format(self->arena, "%s: %s", what, cause), self->arena);
+    const char *message = without_secrets(
+        self->assignment, arena_format(self->arena, "%s: %s", what, cause), self->arena);
     *self->report = (struct report){
         .outcome = ATTEMPT_FAILED,
         .halt =
@@ -48,8 +42,8 @@ static void set_back(struct ending *self, enum attempt_outcome outcome, const ch
         park_task(self, "the task's transaction failed again and again", cause);
         return;
     }
-    *self->report = (struct report){.outcome = outcome,
-                                    .obstacle = masked(self->assignment, cause, self->arena)};
+    *self->report = (struct report){
+        .outcome = outcome, .obstacle = without_secrets(self->assignment, cause, self->arena)};
 }
 
 static struct commit_key key_of(const struct assignment *assignment, const char *table,
@@ -146,13 +140,9 @@ void commit_end_stretch(struct workbench *bench, const struct assignment *assign
     pool_release(bench->pool);
 }
 
-static bool is_asked_to_stop(void *context) {
-    return ((struct cursor *)context)->stop;
-}
-
 void commit_settle(struct workbench *bench, const struct assignment *assignment,
                    struct arena *arena, struct report *report) {
-    struct postgres connection = {.should_stop = is_asked_to_stop, .context = bench->cursor};
+    struct postgres connection = {.should_stop = cursor_is_asked_to_stop, .context = bench->cursor};
     struct commit_key key = key_of(assignment, assignment->site.table, assignment->settles, arena);
     struct error err;
     bool has_committed;
@@ -162,7 +152,7 @@ void commit_settle(struct workbench *bench, const struct assignment *assignment,
         report->outcome = has_committed ? ATTEMPT_COMMITTED : ATTEMPT_UNCOMMITTED;
     } else {
         report->outcome = connection.failure.was_stopped ? ATTEMPT_ABANDONED : ATTEMPT_IN_DOUBT;
-        report->obstacle = masked(assignment, err.message, arena);
+        report->obstacle = without_secrets(assignment, err.message, arena);
     }
     postgres_close(&connection);
 }

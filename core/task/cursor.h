@@ -62,6 +62,11 @@ static inline void cursor_set_activity(struct cursor *cursor, uint64_t activity)
     atomic_store_explicit(&cursor->activity, activity, memory_order_relaxed);
 }
 
+/* Shaped as the `should_stop` of a PostgreSQL connection. */
+static inline bool cursor_is_asked_to_stop(void *cursor) {
+    return ((struct cursor *)cursor)->stop;
+}
+
 static inline bool cursor_wants_attention(struct cursor *cursor) {
     return atomic_load_explicit(&cursor->attention, memory_order_relaxed);
 }

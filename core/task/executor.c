@@ -69,6 +69,7 @@ static void carry_out(struct remote_depot *remote, struct assignment *assignment
     access_use(&assignment->settings);
     remote_depot_start(remote, assignment);
     shared_depot_start(&shared, assignment);
+    if (!phase_runs_job(assignment->phase)) collector_release(bench.collector);
     if (!station_enter(&assignment->version, &assignment->settings, assignment->node, arena,
                        &err)) {
         report->outcome = ATTEMPT_BLOCKED;

@@ -3,6 +3,7 @@
  * TWIN is its index, or absent. */
 #include "core/task/far_input.h"
 
+#include "core/base/memory.h"
 #include "storage/opened.h"
 
 #include <sys/param.h>
@@ -82,7 +83,7 @@ static bool read_ranges(struct file_range *ranges, size_t count, struct error *e
 static const char *route(const struct input_file *file, struct arena *arena) {
     const char *twin = NULL;
     const char *const places[] = {file->path, file->origin};
-    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
         enum likeness likeness = *places[i] ? opened_likeness(file, places[i]) : LIKENESS_NONE;
         if (likeness == LIKENESS_SAME) return places[i];
         if (likeness == LIKENESS_PROBABLE) twin = places[i];

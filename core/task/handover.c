@@ -69,7 +69,6 @@ static enum attempt_outcome write_splits(struct handover *self) {
 
 void handover_write(struct workbench *bench, const struct assignment *assignment,
                     struct arena *arena, struct report *report) {
-    collector_release(bench->collector);
     struct handover self = {.bench = bench, .assignment = assignment};
     report->outcome = count_results(&self);
     if (report->outcome == ATTEMPT_DONE) report->outcome = write_splits(&self);

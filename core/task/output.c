@@ -5,7 +5,6 @@
 #include "core/task/shuffle/results.h"
 #include "core/task/source/source.h"
 #include "storage/destination.h"
-#include "storage/fs/access.h"
 #include "storage/output/formatter.h"
 
 enum { WRITE_BYTES = 256 << 10, EXCERPT_BYTES = 200 };
@@ -106,8 +105,6 @@ static enum attempt_outcome write_result(struct workbench *bench,
 
 void output_write(struct workbench *bench, const struct assignment *assignment, struct arena *arena,
                   struct report *report) {
-    collector_release(bench->collector);
-    access_use(&assignment->settings);
     struct error err;
     report->outcome = write_result(bench, assignment, &report->guarded_formulas, &err);
     if (report->outcome == ATTEMPT_BLOCKED) report->obstacle = arena_copy_text(arena, err.message);

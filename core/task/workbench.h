@@ -18,6 +18,13 @@ struct workbench {
     struct host *_Atomic host;     /* The one that is open, for the interrupt's signal handler. */
 };
 
+/* A copy of `text` that is fit for a report. */
+static inline const char *without_secrets(const struct assignment *assignment, const char *text,
+                                          struct arena *arena) {
+    struct slice copy = arena_copy(arena, slice_of_text(text));
+    return secrets_mask(&assignment->settings.secrets, copy, arena).data;
+}
+
 /* --memory is shared between the data path's buffers and Lua's heap. Larger buffers than this gain
  * nothing, since a split fits in them many times over. */
 static inline size_t buffer_budget_bytes(const struct settings *settings) {

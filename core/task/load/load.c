@@ -27,10 +27,6 @@ struct load {
     struct error err;
 };
 
-static bool is_asked_to_stop(void *cursor) {
-    return ((struct cursor *)cursor)->stop;
-}
-
 static bool claim(struct load *load, const char *name) {
     struct commit_key key = {.run = load->assignment->run_token, .name = name};
     return commits_claim(&load->connection, key, &load->err);
@@ -151,9 +147,7 @@ static void report_rows(const struct load *load, struct report *report) {
 }
 
 static void report_failure(const struct load *load, struct report *report) {
-    struct slice cause = arena_copy(load->arena, slice_of_text(load->err.message));
-    const char *message =
-        secrets_mask(&load->assignment->settings.secrets, cause, load->arena).data;
+    const char *message = without_secrets(load->assignment, load->err.message, load->arena);
     *report = (struct report){.outcome = load->rows.bench->cursor->stop ? ATTEMPT_ABANDONED
                                                                         : ATTEMPT_FAILED,
                               .halt = halt_without_stack(HALT_TABLE, SITE_TABLE, message, message)};
@@ -166,7 +160,7 @@ static bool try_once(struct workbench *bench, const struct assignment *assignmen
         .assignment = assignment,
         .shape = &assignment->version.shape.output.table,
         .arena = arena,
-        .connection = {.should_stop = is_asked_to_stop, .context = bench->cursor},
+        .connection = {.should_stop = cursor_is_asked_to_stop, .context = bench->cursor},
         .rows = {.bench = bench, .assignment = assignment, .table = &load.table},
         .parking.assignment = assignment,
     };
@@ -181,7 +175,6 @@ static bool try_once(struct workbench *bench, const struct assignment *assignmen
 
 void load_run(struct workbench *bench, const struct assignment *assignment, struct arena *arena,
               struct report *report) {
-    collector_release(bench->collector);
     for (int tries = 1; try_once(bench, assignment, arena, report) && tries < TRY_LIMIT; tries++)
         continue;
 }

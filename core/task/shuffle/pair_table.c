@@ -4,6 +4,8 @@
 #include "core/task/shuffle/extreme.h"
 #include "core/task/shuffle/subtotal.h"
 
+#include <sys/param.h>
+
 enum {
     MIN_BUDGET_BYTES = 1024,
     PAIR_COST_BYTES = 2 * sizeof(struct pair),
@@ -17,10 +19,6 @@ enum {
     PREFETCH_DISTANCE = 40,
 };
 _Static_assert(PAIR_LOG_LIMIT_BYTES / PAIR_COST_BYTES <= NUMBER_MASK, "a slot can name any pair");
-
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
 
 /* Memory */
 
@@ -46,7 +44,7 @@ static void map_memory(struct pair_table *table, size_t region_bytes) {
     if (!combiner_is_built_in(table->combiner)) return;
     table->index_capacity = pair_limit(table) * SLOTS_PER_PAIR;
     table->index = memory_map(table->index_capacity * sizeof *table->index);
-    table->index_size = smaller(FIRST_INDEX_SIZE, table->index_capacity);
+    table->index_size = MIN(FIRST_INDEX_SIZE, table->index_capacity);
 }
 
 void pair_table_clear(struct pair_table *table) {
@@ -57,7 +55,7 @@ void pair_table_clear(struct pair_table *table) {
     if (table->index && table->count > 0) {
         /* The next pairs are likely to be about as many, and a size that fits saves growing. */
         if (table->index_size / 4 > table->count * SLOTS_PER_PAIR)
-            table->index_size = smaller(FIRST_INDEX_SIZE, table->index_capacity);
+            table->index_size = MIN(FIRST_INDEX_SIZE, table->index_capacity);
         memset(table->index, 0, table->index_size * sizeof *table->index);
     }
     table->count = 0;
@@ -66,7 +64,7 @@ void pair_table_clear(struct pair_table *table) {
 
 void pair_table_start(struct pair_table *table, enum combiner combiner, size_t budget_bytes) {
     if (budget_bytes < MIN_BUDGET_BYTES) budget_bytes = MIN_BUDGET_BYTES;
-    budget_bytes = smaller(budget_bytes, PAIR_LOG_LIMIT_BYTES);
+    budget_bytes = MIN(budget_bytes, PAIR_LOG_LIMIT_BYTES);
     if (combiner != table->combiner || budget_bytes != table->budget_bytes)
         pair_table_release(table);
     table->combiner = combiner;
@@ -153,7 +151,7 @@ static inline uint32_t slot_for(const struct pair *pair, size_t number) {
 
 /* Going in order of arrival gives the home slots to the common keys, which tend to come early. */
 static void grow_index(struct pair_table *table) {
-    table->index_size = smaller(2 * table->index_size, table->index_capacity);
+    table->index_size = MIN(2 * table->index_size, table->index_capacity);
     memset(table->index, 0, table->index_size * sizeof *table->index);
     const struct pair *pairs = pair_table_pairs(table);
     for (size_t i = 0; i < table->count; i++)
@@ -245,9 +243,9 @@ static inline const struct pair *add_integers(struct pair_table table, const str
 
 static size_t combine_all(struct pair_table *table, const struct pair *pairs, size_t count,
                           const char *log) {
-    for (size_t i = 0; i < smaller(count, 2 * PREFETCH_DISTANCE); i++)
+    for (size_t i = 0; i < MIN(count, 2 * PREFETCH_DISTANCE); i++)
         __builtin_prefetch(home_slot(table, pairs[i].hash));
-    for (size_t i = 0; i < smaller(count, PREFETCH_DISTANCE); i++) prefetch_held(table, &pairs[i]);
+    for (size_t i = 0; i < MIN(count, PREFETCH_DISTANCE); i++) prefetch_held(table, &pairs[i]);
     const struct pair *end = pairs + count;
     const struct pair *pair = pairs;
     for (; pair < end; pair++) {

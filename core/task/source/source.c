@@ -1,6 +1,5 @@
 #include "core/task/shuffle/merge.h"
 #include "core/task/source/private.h"
-#include "storage/fs/access.h"
 #include "storage/lines.h"
 
 #include <xxhash.h>
@@ -21,7 +20,6 @@ struct source *source_open(const struct assignment *assignment, struct depot *de
 
 struct source *source_open_for_work(const struct assignment *assignment, struct depot *depot,
                                     size_t budget_bytes) {
-    access_use(&assignment->settings);
     const struct stage_shape *stage = assignment_stage(assignment);
     bool needs_lua = phase_kind(assignment->phase) != PHASE_MAP || assignment->is_retry ||
                      !stage->lacks_map || stage_sorts_values(stage) ||
