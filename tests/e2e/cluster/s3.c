@@ -194,6 +194,14 @@ Test(s3_cluster, clean_removes_partitions_with_the_clients_keys) {
     expect_text(s3_list("scratch"), "");
 }
 
+Test(s3_cluster, clean_sends_keys_for_a_run_from_elsewhere_only_when_it_is_named) {
+    write_job("job.input = darn.range(1, 1) function job.map() error('not yet') end");
+    shell("mkdir away; cd away; darn run ../job.lua --partitions-in $S3/scratch; test $? = 3");
+    shell("rm -r away");
+    expect_in(darn(EXIT_REFUSED, "clean --force").err, "add --run 1 to give it your AWS_");
+    darn(EXIT_DONE, "clean --force --run 1");
+}
+
 TestSuite(s3_outage, .init = darn_setup, .fini = darn_teardown, .timeout = 120);
 
 Test(s3_outage, a_stopped_server_holds_the_run_early_and_a_retry_goes_on) {
