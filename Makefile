@@ -226,7 +226,7 @@ archive: $(BUILD)/darn
 	$(Q).ci/package archive $< $(BUILD)/darn.tar.gz
 
 test-install: deb archive | needs-package
-	$(Q)MAKE='$(MAKE)' tests/e2e/install $(BUILD)
+	$(Q)MAKE='$(MAKE)' tests/e2e/install/run $(BUILD)
 
 vscode: $(BUILD)/darn.vsix
 
