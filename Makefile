@@ -2,6 +2,7 @@
 # make demo     installs what is missing, builds, and repairs a failing job
 # make test     installs what is missing, and runs every test under ASan and UBSan
 # make test-unit | test-sim | test-e2e [FILTER='suite/*']
+# make test-limits     the refusal at each limit of docs/limits.md, under a cap on memory and time
 # make test-services   the tests that start PostgreSQL, an Ethereum node or a web server
 # make test-cluster    the tests that start a cluster; as root, for network namespaces
 # make test-web        the tests of `darn ui`, in Chromium
@@ -137,9 +138,11 @@ test-$1: $(SANITIZED)/test-$1
 endef
 
 $(foreach name,$(SUITES),$(eval $(call suite,$(name),tests/$(name))))
+$(eval $(call suite,limits,tests/e2e/limits))
 $(eval $(call suite,services,tests/e2e/services))
 $(eval $(call suite,cluster,tests/e2e/cluster))
-$(SANITIZED)/test-services $(SANITIZED)/test-cluster: $(SANITIZED)/objects/tests/e2e/engine_rig.o
+$(addprefix $(SANITIZED)/test-,limits services cluster): \
+	$(SANITIZED)/objects/tests/e2e/engine_rig.o
 $(SANITIZED)/test-cluster: $(SANITIZED)/objects/tests/e2e/places_rig.o
 $(patsubst %.c,$(SANITIZED)/objects/%.o,$(call find,tests,*.c)): | needs-test
 
@@ -149,7 +152,7 @@ test-cluster: | needs-cluster needs-services cluster-servers
 test-e2e test-cluster: export CRITERION_JOBS ?= 4
 cluster-servers: always
 	@.ci/tools check hadoop weed
-test-e2e test-services test-cluster: $(SANITIZED)/darn $(BUILD)/darn
+test-e2e test-limits test-services test-cluster: $(SANITIZED)/darn $(BUILD)/darn
 test-%: export DARN := $(abspath $(SANITIZED)/darn)
 test-%: export DARN_RELEASE := $(abspath $(BUILD)/darn)
 test-%: export DARN_SOURCE := $(CURDIR)

@@ -51,7 +51,8 @@ static void read_other_value(lua_State *L, int index, const char *caller, struct
     }
     if (needs_number) refuse_non_number(L, index, caller);
     host->value.size = 0;
-    if (!value_pack(&host->codec, L, index, "the value", &host->value, &host->error)) {
+    if (!value_pack_within(&host->codec, L, index, "the value", PAIR_LIMIT_BYTES, &host->value,
+                           &host->error)) {
         luaL_error(L, "%s: %s", caller, host->error.message);
     }
     *value = (struct datum){.kind = DATUM_PACKED, .packed = buffer_slice(&host->value)};

@@ -277,7 +277,8 @@ static void fold_values(lua_State *L, void *context) {
         value_push(L, fold->values[i]);
         if (i > 0) stream_combine(L);
     }
-    if (!value_pack(&host->codec, L, 1, "the value", fold->out, &host->error)) {
+    if (!value_pack_within(&host->codec, L, 1, "the value", PAIR_LIMIT_BYTES, fold->out,
+                           &host->error)) {
         luaL_error(L, "combine: %s", host->error.message);
     }
     if (fold->out->size - start > PAIR_LIMIT_BYTES)

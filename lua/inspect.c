@@ -11,6 +11,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -34,6 +35,10 @@ bool inspect_read_job(const char *path, const char *directory, struct arena *are
                       struct source_file *job, struct error *err) {
     const char *absolute =
         *path == '/' ? arena_copy_text(arena, path) : arena_format(arena, "%s/%s", directory, path);
+    struct stat facts;
+    /* It may be the input, given in the job's place. */
+    if (stat(absolute, &facts) == 0 && !examine_check_size(path, (uint64_t)facts.st_size, err))
+        return false;
     struct buffer text = {0};
     bool is_read = file_read(absolute, &text, err);
     *job = (struct source_file){

@@ -4,6 +4,9 @@
 #include "lua/guarded_row.h"
 #include "lua/stack.h"
 
+#include <limits.h>
+#include <sys/param.h>
+
 enum { PATH_KEY_LIMIT_BYTES = 40, INSERTION_LIMIT = 12 };
 
 /* One key and value of a map that is being packed, and where their bytes lie in the output. */
@@ -21,7 +24,7 @@ struct packing {
     struct value_codec *codec;
     lua_State *L;
     struct buffer *out;
-    size_t end_limit;
+    size_t limit_bytes, end_limit;
     /* The tables that are open, and for each the key whose value is being packed. */
     const void *tables[PACK_DEPTH_LIMIT];
     struct map_entry path[PACK_DEPTH_LIMIT];
@@ -261,18 +264,23 @@ static bool explain(const struct packing *packing, enum flaw flaw, const char *s
         return error_set(err, "%s nests tables more than %d deep; flatten it", subject,
                          PACK_DEPTH_LIMIT);
     default:
+        if (packing->limit_bytes != packing->codec->limit_bytes) {
+            return error_set(err, "%s takes more than %s; divide it", subject,
+                             text_bytes(packing->limit_bytes).text);
+        }
         return error_set(err, "%s is too large to store; divide it, or raise --memory", subject);
     }
 }
 
-bool value_pack(struct value_codec *codec, lua_State *L, int index, const char *subject,
-                struct buffer *out, struct error *err) {
+bool value_pack_within(struct value_codec *codec, lua_State *L, int index, const char *subject,
+                       size_t limit_bytes, struct buffer *out, struct error *err) {
     size_t start = out->size;
     struct packing packing; /* Not zeroed: the path is 2 KB, and most values are flat. */
     packing.codec = codec;
     packing.L = L;
     packing.out = out;
-    packing.end_limit = codec->limit_bytes ? start + codec->limit_bytes : SIZE_MAX;
+    packing.limit_bytes = MIN(limit_bytes, codec->limit_bytes ?: SIZE_MAX);
+    packing.end_limit = start + packing.limit_bytes;
     packing.depth = 0;
     packing.culprit = "";
     codec->entries.count = 0;
@@ -282,4 +290,9 @@ bool value_pack(struct value_codec *codec, lua_State *L, int index, const char *
     lua_settop(L, top);
     out->size = start;
     return explain(&packing, flaw, subject, err);
+}
+
+bool value_pack(struct value_codec *codec, lua_State *L, int index, const char *subject,
+                struct buffer *out, struct error *err) {
+    return value_pack_within(codec, L, index, subject, SSIZE_MAX, out, err);
 }

@@ -24,6 +24,10 @@ void value_codec_free(struct value_codec *codec);
  * is a sentence that starts with `subject`, as in "the value". [-0, +0, -] */
 bool value_pack(struct value_codec *codec, lua_State *L, int index, const char *subject,
                 struct buffer *out, struct error *err);
+/* The same, but gives up soon after a table has outgrown `limit_bytes`. The caller still checks the
+ * size of what passes. */
+bool value_pack_within(struct value_codec *codec, lua_State *L, int index, const char *subject,
+                       size_t limit_bytes, struct buffer *out, struct error *err);
 
 /* The mark is a metatable with no fields. [-0, +1, m] */
 void value_push_object_mark(lua_State *L);

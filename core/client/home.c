@@ -5,6 +5,7 @@
 #include "core/base/file.h"
 #include "core/base/memory.h"
 #include "core/base/quantity.h"
+#include "core/base/text.h"
 #include "core/launch/bundle.h"
 #include "core/net/cluster_secret.h"
 #include "core/net/pool.h"
@@ -176,23 +177,27 @@ static bool is_being_removed(const char *name) {
     return slice_starts_with(slice_of_text(name), slice_of_text(REMOVING_PREFIX));
 }
 
-/* Returns the highest id of a run. The caller holds the lock. */
-static uint64_t sweep(const char *home, struct arena *arena) {
+struct census {
+    uint64_t run_count, highest_id;
+};
+
+/* The caller holds the lock. */
+static struct census sweep(const char *home, struct arena *arena) {
     struct error ignored; /* What cannot be removed now is tried again next time. */
     struct text_list names = {0};
     list_names(home, arena, &names, &ignored);
-    uint64_t highest = 0;
+    struct census census = {0};
     LIST_EACH (name, &names) {
         const char *path = arena_format(arena, "%s/%s", home, *name);
         uint64_t id;
         bool has_id = read_id(*name, &id);
         if (has_id && run_folder_is_run(path)) {
-            highest = id;
+            census = (struct census){census.run_count + 1, id};
         } else if (has_id ? is_abandoned(path, arena) : is_being_removed(*name)) {
             file_remove_tree(path, &ignored);
         }
     }
-    return highest;
+    return census;
 }
 
 void home_sweep(const char *home, struct arena *arena) {
@@ -205,9 +210,16 @@ void home_sweep(const char *home, struct arena *arena) {
 
 static bool reserve_next(const char *home, int ids, struct arena *arena,
                          struct reservation *reservation, struct error *err) {
+    struct census census = sweep(home, arena);
+    if (census.run_count >= HOME_RUN_LIMIT) {
+        return error_set(err,
+                         "%s holds %s runs, and can take no more; 'darn clean --all' removes those "
+                         "that have finished",
+                         home_name(), text_count(census.run_count).text);
+    }
     /* The file is not synced, so after a power cut the folders may be ahead of it. */
-    uint64_t highest = sweep(home, arena), last = read_last_id(ids);
-    reservation->id = last > highest ? last : highest;
+    uint64_t last = read_last_id(ids);
+    reservation->id = last > census.highest_id ? last : census.highest_id;
     for (;;) {
         reservation->folder = home_run_folder(home, ++reservation->id, arena);
         if (mkdir(reservation->folder, 0700) == 0) break;
@@ -250,12 +262,25 @@ void home_give_back(const char *home, const struct reservation *reservation, str
     close(ids);
 }
 
+/* It stops at the first, so that removing all runs takes linear time. In doubt there is one. */
+static bool has_any_run(const char *home, struct arena *arena) {
+    DIR *folder = opendir(home);
+    if (!folder) return true;
+    bool has_run = false;
+    uint64_t id;
+    for (const struct dirent *entry; !has_run && (entry = readdir(folder));) {
+        has_run =
+            read_id(entry->d_name, &id) && run_folder_is_run(home_run_folder(home, id, arena));
+    }
+    closedir(folder);
+    return has_run;
+}
+
 bool home_remove_run(const char *home, uint64_t id, struct arena *arena, struct error *err) {
     const char *folder = home_run_folder(home, id, arena);
     const char *hidden = arena_format(arena, "%s/" REMOVING_PREFIX "%" PRIu64, home, id);
     if (rename(folder, hidden) < 0) return error_set_errno(err, "cannot remove %s", folder);
-    struct number_list others = {0};
-    return file_remove_tree(hidden, err) && home_list_runs(home, arena, &others, err) &&
-           (others.count > 0 ||
+    return file_remove_tree(hidden, err) &&
+           (has_any_run(home, arena) ||
             file_remove_tree(arena_format(arena, "%s/" BUNDLES_FOLDER, home), err));
 }

@@ -32,7 +32,11 @@ struct reservation {
     int marker; /* Locked for as long as this process lives to finish the job. */
 };
 
-/* Each reservation ends in home_keep() or home_give_back(). */
+/* Each new run looks at all the others. None is removed unasked, since it may hold the only copy of
+ * a result or of rejected records. */
+enum { HOME_RUN_LIMIT = 100000 };
+
+/* A full home refuses. Each reservation ends in home_keep() or home_give_back(). */
 bool home_reserve(const char *home, struct arena *arena, struct reservation *reservation,
                   struct error *err);
 void home_keep(const struct reservation *reservation, struct arena *arena);

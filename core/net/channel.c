@@ -167,7 +167,11 @@ static bool receive_any(struct channel *channel, struct frame *frame, struct err
     for (;;) {
         size_t size;
         enum frame_outcome outcome = frame_parse(buffer_slice(incoming), frame, &size);
-        if (outcome == FRAME_INVALID) return error_set(err, "the other side sent a damaged frame");
+        if (outcome == FRAME_INVALID) {
+            return error_set(err,
+                             "the other side sent a frame that is damaged, or larger than %d MB",
+                             FRAME_LIMIT_BYTES >> 20);
+        }
         if (outcome == FRAME_WHOLE) {
             channel->delivered_bytes = size;
             return true;

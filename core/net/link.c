@@ -123,7 +123,10 @@ static bool deliver_whole_frames(struct link *link, struct error *err) {
         size_t size;
         enum frame_outcome outcome = frame_parse(rest, &frame, &size);
         if (outcome == FRAME_PARTIAL) break;
-        if (outcome == FRAME_INVALID) return error_set(err, "damaged frame");
+        if (outcome == FRAME_INVALID) {
+            return error_set(err, "a frame is damaged, or larger than %d MB",
+                             FRAME_LIMIT_BYTES >> 20);
+        }
         if (!deliver(link, &frame, err)) return false;
         rest = slice_after(rest, size);
     }

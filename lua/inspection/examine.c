@@ -1,6 +1,7 @@
 #include "lua/inspection/examine.h"
 
 #include "core/base/memory.h"
+#include "core/base/text.h"
 #include "lua/call.h"
 #include "lua/inspection/gather.h"
 #include "lua/inspection/shape.h"
@@ -9,6 +10,9 @@
 #include "lua/params.h"
 
 #include <sys/time.h>
+
+/* A version travels in one frame, also beside the largest list of items. */
+enum { VERSION_LIMIT_BYTES = 64 << 20 };
 
 struct examination {
     struct gatherer gatherer;
@@ -110,6 +114,21 @@ static bool load(struct examination *examination, call_body *body, struct error 
     return is_loaded;
 }
 
+bool examine_check_size(const char *job, uint64_t bytes, struct error *err) {
+    return bytes <= VERSION_LIMIT_BYTES ||
+           error_set(err,
+                     "%s: a job's code and parameters may take %s, and these take %s; give data as "
+                     "input, or read it with darn.lookup",
+                     job, text_bytes(VERSION_LIMIT_BYTES).text, text_bytes(bytes).text);
+}
+
+static bool check_version_size(const struct version *version, size_t params_bytes,
+                               struct error *err) {
+    uint64_t bytes = params_bytes;
+    LIST_EACH (file, &version->files) bytes += file->text.size;
+    return examine_check_size(version->files.items[0].name, bytes, err);
+}
+
 bool examine_job(struct version *version, const struct settings *settings,
                  const struct slice *rehearsal, struct arena *arena, struct buffer *items,
                  struct error *err) {
@@ -121,10 +140,13 @@ bool examine_job(struct version *version, const struct settings *settings,
     LIST_EACH (secret, &settings->secrets)
         LIST_PUSH_IN(arena, &examination.settings.secrets, *secret);
     gather_init(&examination.gatherer, version, settings, arena);
-    bool is_sound = load(&examination, load_without_params, err);
-    version->params.bytes = arena_copy(arena, buffer_slice(&examination.params));
-    if (is_sound && examination.needs_second_load)
-        is_sound = load(&examination, load_with_params, err);
+    bool is_sound = load(&examination, load_without_params, err) &&
+                    check_version_size(version, examination.params.size, err);
+    if (is_sound) version->params.bytes = arena_copy(arena, buffer_slice(&examination.params));
+    if (is_sound && examination.needs_second_load) {
+        is_sound = load(&examination, load_with_params, err) &&
+                   check_version_size(version, examination.params.size, err);
+    }
     gather_sort(version);
     buffer_free(&examination.params);
     buffer_free(&examination.first_miss);

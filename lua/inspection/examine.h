@@ -10,3 +10,6 @@ enum { EXAMINE_LOAD_LIMIT = 2 };
 bool examine_job(struct version *version, const struct settings *settings,
                  const struct slice *rehearsal, struct arena *arena, struct buffer *items,
                  struct error *err);
+
+/* Refuses so many bytes of code and parameters, if they are more than a version may have. */
+bool examine_check_size(const char *job, uint64_t bytes, struct error *err);

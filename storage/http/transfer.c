@@ -6,7 +6,8 @@
 #include <fcntl.h>
 #include <sys/param.h>
 
-enum { CONNECT_TIMEOUT_MS = 10000, HEADERS_LIMIT_BYTES = 1 << 20 };
+/* libcurl gives up at 300 KB of headers, with a failure that looks worth another try. */
+enum { CONNECT_TIMEOUT_MS = 10000, HEADERS_LIMIT_BYTES = 256 << 10 };
 
 #define SET(transfer, option, value) \
     libcurl.curl_easy_setopt((transfer)->handle, CURLOPT_##option, value)

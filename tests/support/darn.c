@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/base/list.h"
+#include "tests/support/cap.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -37,6 +38,7 @@ DEFINE_LIST(background_list, struct background *);
 static struct arena arena;
 static struct background_list commands;
 static struct background *sweeper;
+static const char *capping = ""; /* Shell commands that come before each. */
 
 const char *expand_list(const char *format, va_list values) {
     char *text = NULL;
@@ -131,8 +133,14 @@ static void put_on_path(const char *variable) {
     setenv("PATH", arena_format(&arena, "%s:%s", folder, getenv("PATH")), true);
 }
 
+/* The cap that commands inherit has room for ASan's shadow, and so is none for this build. */
+void darn_cap(unsigned megabytes, unsigned seconds) {
+    if (!*capping) put_on_path("DARN_RELEASE");
+    capping = arena_format(&arena, "ulimit -S -d %u; ulimit -S -t %u; ", megabytes << 10, seconds);
+}
+
 void darn_use_release(void) {
-    put_on_path("DARN_RELEASE");
+    darn_cap(USUAL_CAP_MEGABYTES, USUAL_CAP_SECONDS);
 }
 
 /* It must be nobody's child before the test begins to adopt orphans. */
@@ -166,6 +174,7 @@ void darn_teardown(void) {
     scratch_remove();
     if (sweeper) darn_type(sweeper, "\n");
     sweeper = NULL;
+    capping = "";
     commands = (struct background_list){0};
     arena_free(&arena);
     if (complaint.size == 0) return;
@@ -216,7 +225,8 @@ static void spawn(struct background *command, int input) {
     posix_spawnattr_setsigdefault(&attributes, &all);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
 
-    const char *arguments[] = {"sh", "-c", command->text, NULL};
+    const char *arguments[] = {"sh", "-c", arena_format(&arena, "%s%s", capping, command->text),
+                               NULL};
     int status =
         posix_spawn(&command->process, "/bin/sh", &files, &attributes, (char **)arguments, environ);
     posix_spawnattr_destroy(&attributes);

@@ -42,6 +42,8 @@ void darn_setup(void);
 void darn_teardown(void);
 /* From now on `darn` is the optimised build: for large inputs, memory limits and crashes. */
 void darn_use_release(void);
+/* The same, and later commands get this cap in place of the usual one; see cap.h. */
+void darn_cap(unsigned megabytes, unsigned seconds);
 /* Unsets those whose names match an extended glob, in either case. */
 void forget_variables(const char *pattern);
 /* Copies files of the repository, named with spaces between, into the scratch folder. */

@@ -1,11 +1,23 @@
 // A scratch folder for one test under Node. It fails if any process writes a sanitizer report.
+// Each process of darn has a cap on memory and CPU time.
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import readline from "node:readline";
+
+const CAP_MEGABYTES = 1024;
+const CAP_SECONDS = 120;
+
+execFileSync("prlimit", [`--pid=${process.pid}`, `--cpu=${CAP_SECONDS}:`]);
+
+// ASan maps terabytes, so it has to watch the cap on memory itself.
+const capped = (program, words) =>
+  program === process.env.DARN
+    ? [program, words]
+    : ["prlimit", [`--data=${CAP_MEGABYTES << 20}`, program, ...words]];
 
 export function scratch(test) {
   const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "darn-test-")));
@@ -13,7 +25,7 @@ export function scratch(test) {
   // Beside ASan, GCC's UBSan ignores log_path. Its abort reaches the log through handle_abort.
   const env = {
     ...process.env,
-    ASAN_OPTIONS: `handle_abort=1:${log}`,
+    ASAN_OPTIONS: `hard_rss_limit_mb=${CAP_MEGABYTES}:handle_abort=1:${log}`,
     UBSAN_OPTIONS: `abort_on_error=1:${log}`,
   };
   const place = (name) => path.join(folder, name);
@@ -31,7 +43,7 @@ export function scratch(test) {
   // A command that runs until it is stopped.
   function start(words, program = process.env.DARN) {
     const options = { cwd: folder, env, stdio: ["ignore", "pipe", "ignore"] };
-    const child = spawn(program, words, options);
+    const child = spawn(...capped(program, words), options);
     const ending = once(child, "exit");
     const stop = async () => (child.kill(), (await ending)[0]);
     endings.push(stop);
@@ -75,7 +87,7 @@ export function scratch(test) {
     edit: (name, from, to) => fs.writeFileSync(place(name), read(name).replace(from, to)),
     copy: (name) => fs.cpSync(path.join(process.env.DARN_SOURCE, name), place(name)),
     darn: (words, input, program = process.env.DARN) =>
-      spawnSync(program, words, { cwd: folder, env, input, encoding: "utf8" }),
+      spawnSync(...capped(program, words), { cwd: folder, env, input, encoding: "utf8" }),
     // Takes an async function. The last one given runs first.
     atEnd: (end) => endings.push(end),
   };

@@ -1,4 +1,5 @@
 #include "core/base/memory.h"
+#include "tests/support/cap.h"
 #include "tests/unit/adapter_rig.h"
 
 #include <time.h>
@@ -211,6 +212,7 @@ Test(adapter_kinds, lua_can_reach_nothing_outside) {
 }
 
 Test(adapter_kinds, lua_is_stopped_where_no_hook_would_run) {
+    cap_test(512, 10);
     scratch_write("logs/a", "x\n");
     adapt_by_lua("function() setmetatable({}, { __gc = function() while true do end end })"
                  " while true do pcall(string.find, ('a'):rep(99), ('a*'):rep(50) .. 'b') end end");

@@ -1,4 +1,5 @@
 #include "core/base/memory.h"
+#include "tests/support/cap.h"
 #include "tests/unit/journal_rig.h"
 
 #include <stdio.h>
@@ -209,6 +210,7 @@ Test(journal_replay, one_large_record_does_not_fill_the_journal) {
 }
 
 Test(journal_replay, past_the_limit_calls_work_and_no_stale_answer_is_given) {
+    cap_test(768, 10);
     scratch_write("state", "old");
     scratch_write("huge", arena_format(&rig.arena, "%*d", JOURNAL_LIMIT_BYTES + (1 << 20), 1));
     use_map("if line == 'huge' then show(slurp(line):sub(-1)) os.execute('printf new > state') "

@@ -1,5 +1,6 @@
 #include "core/base/memory.h"
 #include "debugger/query/language/request.h"
+#include "tests/support/cap.h"
 #include "tests/unit/expect.h"
 #include "tests/unit/query_engines.h"
 
@@ -115,6 +116,7 @@ static void expect_too_large(const char *start, const char *piece, size_t count,
 }
 
 Test(query_language, nesting_and_size_are_bounded) {
+    cap_test(320, 10);
     static const char *const nestings[] = {"(", "!", "- ", "f_abs(", "1 + "};
     for (size_t i = 0; i < COUNT_OF(nestings); i++)
         expect_too_large("r(@F, ", nestings[i], 20000, "more than 200 levels deep");

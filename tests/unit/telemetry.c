@@ -1,5 +1,6 @@
 #include "core/base/memory.h"
 #include "storage/telemetry/recorder.h"
+#include "tests/support/cap.h"
 #include "tests/support/scratch.h"
 #include "tests/unit/expect.h"
 
@@ -83,6 +84,7 @@ Test(telemetry, rows_read_back_and_a_cut_one_is_not_taken) {
 }
 
 Test(telemetry, a_flood_drops_its_own_oldest_and_the_file_stays_bounded) {
+    cap_test(512, 10);
     enum { BATCH_BYTES = 1 << 20, BATCHES = 3 * TELEMETRY_LIMIT_BYTES / BATCH_BYTES };
     add(TELEMETRY_ATTEMPT, 1, "early");
     char *flood = memset(arena_zeroed(&arena, BATCH_BYTES + 1, 1), '.', BATCH_BYTES);

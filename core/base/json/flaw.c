@@ -141,7 +141,7 @@ static const char *check_container(struct scan *scan, bool is_object, int depth)
     const char *end = is_object ? "}" : "]";
     if (depth == TAPE_DEPTH_LIMIT) {
         scan->is_well_formed = true;
-        return "it nests more than 1,000 deep";
+        return "it nests more than 1,023 deep";
     }
     if (take_token(scan, end)) return NULL;
     do {

@@ -6,7 +6,7 @@
 #include "core/base/json/parser.h"
 #include "core/base/slice.h"
 
-enum { TAPE_DEPTH_LIMIT = 1000 };
+enum { TAPE_DEPTH_LIMIT = 1023 }; /* simdjson's own. */
 
 enum tape_kind {
     TAPE_OBJECT = '{',

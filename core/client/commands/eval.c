@@ -1,4 +1,3 @@
-#include "core/base/file.h"
 #include "core/base/json.h"
 #include "core/client/ask.h"
 #include "core/client/commands/commands.h"
@@ -7,10 +6,23 @@
 #include "core/client/versions/redefine.h"
 #include "core/client/view/sayings.h"
 
+#include <stdio.h>
+
+enum { CODE_LIMIT_BYTES = 16 << 20 };
+
 static bool read_code(struct session *session, const char *operand, struct slice *code) {
     *code = slice_of_text(operand);
-    return strcmp(operand, "-") != 0 ||
-           file_load("/dev/stdin", &session->arena, code, &session->err);
+    if (strcmp(operand, "-") != 0) return true;
+    struct buffer text = {0};
+    char *room = buffer_reserve(&text, CODE_LIMIT_BYTES + 1);
+    text.size = fread(room, 1, CODE_LIMIT_BYTES + 1, stdin);
+    *code = arena_copy(&session->arena, buffer_slice(&text));
+    buffer_free(&text);
+    if (ferror(stdin)) return error_set_errno(&session->err, "cannot read standard input");
+    return code->size <= CODE_LIMIT_BYTES ||
+           error_set(&session->err,
+                     "the code is longer than %d MB; have it read its data from a file",
+                     CODE_LIMIT_BYTES >> 20);
 }
 
 /* One node's evaluation, as --json has it. */

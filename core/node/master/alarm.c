@@ -74,5 +74,8 @@ void alarm_raise(struct master *master, uint32_t event) {
 
 void alarm_kill_all(struct master *master) {
     struct alarm *alarm;
-    TAILQ_FOREACH(alarm, &master->alarms, among_alarms) process_signal(alarm->process, SIGKILL);
+    TAILQ_FOREACH(alarm, &master->alarms, among_alarms) {
+        log_note("an --on-event command has outlasted the run's work for too long, and is killed");
+        process_signal(alarm->process, SIGKILL);
+    }
 }

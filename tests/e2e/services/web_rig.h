@@ -7,6 +7,8 @@
  *     /flaky/N/K          that status K times, and then 200; a 429 says to retry after a second
  *     /redirect/N/URL     that status, with the URL as its Location
  *     /bytes/N            that many
+ *     /headers/N          that many headers of a kilobyte
+ *     /bucket             an empty S3 bucket, which finds every part of an upload too large
  *     /meet/N             waits until N requests have come to such a path, and gives the path
  *     /guarded            401, with the request, unless its bearer is the text of the file `token`
  *     /login              JSON whose access_token is swordfish/1

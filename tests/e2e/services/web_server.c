@@ -80,10 +80,25 @@ static bool is_for(const struct visit *visit, const char *start) {
     return strncmp(visit->path, start, strlen(start)) == 0;
 }
 
+static long act_as_bucket(struct visit *visit) {
+    if (strstr(visit->path, "partNumber=")) {
+        buffer_append_text(&visit->body, "<Error><Code>EntityTooLarge</Code></Error>");
+        return 400;
+    }
+    if (strcmp(visit->method, "POST") == 0) {
+        buffer_append_text(&visit->body, "<InitiateMultipartUploadResult><UploadId>1</UploadId>"
+                                         "</InitiateMultipartUploadResult>");
+    } else if (strchr(visit->path, '?')) {
+        buffer_append_text(&visit->body, "<ListBucketResult/>");
+    }
+    return visit->body.size > 0 || strcmp(visit->method, "PUT") == 0 ? 200 : 404;
+}
+
 /* Fills in the response, and returns its status. */
 static long route(struct visit *visit) {
     char *rest = visit->path + 1 + strcspn(visit->path + 1, "/");
     long number = *rest ? strtol(rest + 1, &rest, 10) : 0;
+    if (is_for(visit, "/bucket")) return act_as_bucket(visit);
     if (is_for(visit, "/status")) {
         buffer_append_text(&visit->body, "as asked");
         return number;
@@ -107,6 +122,8 @@ static long route(struct visit *visit) {
                             slice_after(buffer_slice(&visit->request), visit->head_bytes));
     } else if (is_for(visit, "/login")) {
         buffer_append_text(&visit->body, "{\"access_token\": \"swordfish\\/1\"}");
+    } else if (is_for(visit, "/headers")) {
+        while (number-- > 0) buffer_format(&visit->headers, "X-Long: %01014d\r\n", 0);
     } else if (is_for(visit, "/bytes")) {
         memset(buffer_reserve(&visit->body, (size_t)number), 'x', (size_t)number);
         visit->body.size = (size_t)number;
