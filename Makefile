@@ -184,8 +184,8 @@ SECONDS ?= 2
 FUZZ_TARGETS := $(basename $(notdir $(wildcard tests/unit/fuzz/targets/*.c)))
 FUZZED := $(wildcard $(addsuffix .c,core/net/messages debugger/dap/editor debugger/patch/outline* \
 	$(addprefix core/base/,calendar calendar/* json json/* key* pack schema) \
-	$(addprefix storage/,csv/* lines scan signatures survey window) \
-	$(addprefix lua/,inspection/tokens json/decode patterns/* values*) \
+	$(addprefix storage/,csv/* input/lines input/scan input/signatures input/survey input/window) \
+	$(addprefix lua/,inspection/tokens json/decode patterns/* values/values*) \
 	$(addprefix debugger/query/,adapters/* adapters/kinds/* engine/* language/*)))
 # Clang's check of pointers refuses NULL + 0, which an empty slice may compute.
 FUZZ_FLAGS := $(SANITIZER_FLAGS) -fno-sanitize=pointer-overflow

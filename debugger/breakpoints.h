@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/breakpoint.h"
-#include "storage/run_store.h"
+#include "storage/stores/run_store.h"
 
 struct breakpoint_table {
     struct arena arena;

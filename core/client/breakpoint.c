@@ -2,8 +2,8 @@
 
 #include "core/base/quantity.h"
 #include "debugger/patch/locate.h"
-#include "lua/modules.h"
-#include "lua/observer.h"
+#include "lua/job/modules.h"
+#include "lua/observe/observer.h"
 
 static bool path_ends_with(const char *path, const char *end) {
     size_t size = strlen(path), end_size = strlen(end);

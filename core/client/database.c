@@ -1,11 +1,11 @@
 #include "core/client/database.h"
 
 #include "core/base/interrupt.h"
-#include "storage/plan.h"
+#include "storage/input/plan.h"
+#include "storage/input/spool.h"
 #include "storage/postgres/dial.h"
 #include "storage/postgres/snapshot.h"
 #include "storage/postgres/table.h"
-#include "storage/spool.h"
 
 static bool is_interrupted(void *context) {
     (void)context;

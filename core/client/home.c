@@ -10,7 +10,7 @@
 #include "core/net/cluster_secret.h"
 #include "core/net/pool.h"
 #include "core/node/gateway/gateway.h"
-#include "storage/run_folder.h"
+#include "storage/stores/run_folder.h"
 
 #include <dirent.h>
 #include <errno.h>

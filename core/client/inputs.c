@@ -3,8 +3,8 @@
 #include "core/client/database.h"
 #include "storage/csv/headings.h"
 #include "storage/fs/access.h"
-#include "storage/plan.h"
-#include "storage/run_folder.h"
+#include "storage/input/plan.h"
+#include "storage/stores/run_folder.h"
 
 #include "core/base/interrupt.h"
 #include "core/client/ask.h"

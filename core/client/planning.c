@@ -1,8 +1,8 @@
 #include "core/client/planning.h"
 
 #include "core/client/home.h"
-#include "storage/plan.h"
-#include "storage/run_folder.h"
+#include "storage/input/plan.h"
+#include "storage/stores/run_folder.h"
 
 #include <limits.h>
 

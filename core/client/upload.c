@@ -5,7 +5,7 @@
 #include "core/base/interrupt.h"
 #include "core/base/text.h"
 #include "core/client/console.h"
-#include "storage/opened.h"
+#include "storage/input/opened.h"
 #include "storage/side/store.h"
 
 #include <inttypes.h>

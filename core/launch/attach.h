@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/net/channel.h"
-#include "storage/run_folder.h"
+#include "storage/stores/run_folder.h"
 
 #include <sys/types.h>
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/base/token.h"
-#include "storage/run_folder.h"
+#include "storage/stores/run_folder.h"
 
 #include <uv.h>
 

@@ -8,7 +8,7 @@
 #include "core/task/sink.h"
 #include "core/task/source/source.h"
 #include "lua/journal/tokens.h"
-#include "lua/spans.h"
+#include "lua/library/spans.h"
 #include "storage/fs/exchange.h"
 
 #include <xxhash.h>

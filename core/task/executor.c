@@ -10,7 +10,7 @@
 #include "core/task/output.h"
 #include "core/task/remote_depot.h"
 #include "core/task/station.h"
-#include "lua/observer.h"
+#include "lua/observe/observer.h"
 #include "storage/http/gate.h"
 #include "storage/postgres/pool.h"
 

@@ -4,7 +4,7 @@
 #include "core/task/far_input.h"
 
 #include "core/base/memory.h"
-#include "storage/opened.h"
+#include "storage/input/opened.h"
 
 #include <sys/param.h>
 #include <xxhash.h>

@@ -5,7 +5,7 @@
 #include "core/task/source/source.h"
 #include "core/task/workbench.h"
 #include "lua/journal/journal.h"
-#include "lua/observer.h"
+#include "lua/observe/observer.h"
 
 /* The caller sets the first four, which are borrowed. */
 struct lookout {

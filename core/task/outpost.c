@@ -3,8 +3,8 @@
 #include "core/base/file.h"
 #include "core/base/memory.h"
 #include "core/task/far_input.h"
-#include "storage/run_folder.h"
 #include "storage/side/store.h"
+#include "storage/stores/run_folder.h"
 
 static struct {
     struct courier courier;

@@ -4,7 +4,7 @@
 #include "core/task/shuffle/merge.h"
 #include "core/task/shuffle/results.h"
 #include "core/task/source/source.h"
-#include "storage/destination.h"
+#include "storage/outlet/destination.h"
 #include "storage/output/formatter.h"
 
 enum { WRITE_BYTES = 256 << 10, EXCERPT_BYTES = 200 };

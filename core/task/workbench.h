@@ -6,7 +6,7 @@
 #include "core/net/channel.h"
 #include "core/task/cursor.h"
 #include "core/task/shuffle/collector.h"
-#include "lua/host.h"
+#include "lua/host/host.h"
 
 struct workbench {
     struct channel *worker;

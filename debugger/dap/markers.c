@@ -4,7 +4,7 @@
 #include "core/client/breakpoint.h"
 #include "debugger/dap/adapter.h"
 #include "debugger/diff.h"
-#include "lua/observer.h"
+#include "lua/observe/observer.h"
 
 #include <ctype.h>
 #include <inttypes.h>

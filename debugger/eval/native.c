@@ -4,10 +4,10 @@
 #include "core/base/memory.h"
 #include "core/base/quantity.h"
 #include "debugger/eval/partition.h"
-#include "lua/job.h"
-#include "lua/modules.h"
-#include "lua/show.h"
-#include "lua/trace.h"
+#include "lua/halts/show.h"
+#include "lua/halts/trace.h"
+#include "lua/job/job.h"
+#include "lua/job/modules.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "debugger/remote.h"
-#include "lua/stack.h"
-#include "lua/values.h"
+#include "lua/values/stack.h"
+#include "lua/values/values.h"
 
 /* All that those functions hold lives here, because a Lua error would leak it from a C frame. */
 struct native {

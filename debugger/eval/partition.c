@@ -3,7 +3,7 @@
 #include "core/base/key.h"
 #include "debugger/eval/native.h"
 #include "lua/formats/formats.h"
-#include "lua/keys.h"
+#include "lua/values/keys.h"
 
 /* Gathers into the list on top of the stack. */
 struct reading {

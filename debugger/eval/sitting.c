@@ -3,9 +3,9 @@
 #include "core/base/embedded.h"
 #include "core/base/memory.h"
 #include "debugger/eval/native.h"
-#include "lua/host.h"
+#include "lua/halts/trace.h"
+#include "lua/host/host.h"
 #include "lua/lookup/library.h"
-#include "lua/trace.h"
 #include "storage/http/gate.h"
 
 #include <signal.h>

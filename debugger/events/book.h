@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/net/debugging.h"
-#include "storage/run_store.h"
+#include "storage/stores/run_store.h"
 
 struct event_book {
     struct arena arena;

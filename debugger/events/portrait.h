@@ -4,7 +4,7 @@
 #include "core/base/status.h"
 #include "core/base/version.h"
 #include "core/task/parked.h"
-#include "storage/row.h"
+#include "storage/output/row.h"
 
 /* Zeroed, it is ready. */
 struct easel {

@@ -2,7 +2,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "storage/destination.h"
+#include "storage/outlet/destination.h"
 
 enum { WRITE_BYTES = 256 << 10 };
 

@@ -2,7 +2,7 @@
 
 #include "core/net/work.h"
 #include "debugger/events/portrait.h"
-#include "storage/lines.h"
+#include "storage/input/lines.h"
 
 /* A batch being read. */
 struct lane {

@@ -2,7 +2,7 @@
 
 #include "debugger/patch/splice.h"
 #include "debugger/patch/syntax.h"
-#include "lua/modules.h"
+#include "lua/job/modules.h"
 
 struct amender {
     struct slice code;

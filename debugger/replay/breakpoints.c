@@ -1,6 +1,6 @@
 /* A replay's own breakpoints. The player gets them with each order to run. */
 #include "debugger/replay/private.h"
-#include "lua/observer.h"
+#include "lua/observe/observer.h"
 
 bool replay_add_breakpoint(struct replay *replay, struct breakpoint *breakpoint,
                            struct error *err) {

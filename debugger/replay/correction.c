@@ -2,7 +2,7 @@
 #include "core/base/memory.h"
 #include "debugger/events/portrait.h"
 #include "debugger/replay/private.h"
-#include "lua/values.h"
+#include "lua/values/values.h"
 
 #include <lauxlib.h>
 

@@ -1,7 +1,7 @@
 #include "debugger/replay/fidelity.h"
 
 #include "core/base/text.h"
-#include "lua/observer.h"
+#include "lua/observe/observer.h"
 
 enum { VALUE_EXCERPT_BYTES = 60 };
 

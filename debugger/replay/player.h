@@ -4,8 +4,8 @@
 
 #include "debugger/replay/reader.h"
 #include "debugger/replay/script.h"
-#include "lua/observer.h"
-#include "storage/row.h"
+#include "lua/observe/observer.h"
+#include "storage/output/row.h"
 
 struct player {
     struct driver driver;

@@ -1,6 +1,6 @@
 #include "debugger/replay/stopwatch.h"
 
-#include "lua/observer.h"
+#include "lua/observe/observer.h"
 
 #include <stdatomic.h>
 #include <sys/time.h>

@@ -2,7 +2,7 @@
  * one stopwatch. */
 #pragma once
 
-#include "lua/host.h"
+#include "lua/host/host.h"
 
 #include <signal.h>
 

@@ -3,7 +3,7 @@
 #include "core/base/calendar.h"
 #include "core/base/text.h"
 #include "lua/formats/format.h"
-#include "lua/state.h"
+#include "lua/host/state.h"
 
 enum { SHOWN_CELL_BYTES = 60 };
 

@@ -1,6 +1,6 @@
 #include "lua/formats/columns.h"
 
-#include "lua/values.h"
+#include "lua/values/values.h"
 #include "storage/csv/headings.h"
 
 #include <lauxlib.h>

@@ -1,6 +1,6 @@
 #include "lua/formats/format.h"
 
-#include "lua/capture.h"
+#include "lua/halts/capture.h"
 
 #include <xxhash.h>
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/base/input.h"
-#include "lua/stack.h"
+#include "lua/values/stack.h"
 
 /* Every reader begins with this. */
 struct format_reader {

@@ -3,8 +3,8 @@
 #include "lua/formats/csv.h"
 #include "lua/formats/jsonl.h"
 #include "lua/formats/narrowing.h"
+#include "lua/host/state.h"
 #include "lua/postgres/snapshot_rows.h"
-#include "lua/state.h"
 
 static format_opener *const OPENERS[INPUT_RANGE] = {
     [INPUT_CSV] = csv_push_reader,

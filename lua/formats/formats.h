@@ -3,8 +3,8 @@
 #pragma once
 
 #include "core/base/input.h"
-#include "lua/host.h"
-#include "lua/stack.h"
+#include "lua/host/host.h"
+#include "lua/values/stack.h"
 
 /* Whether job code gets the text as it is. */
 static inline bool formats_is_plain(const struct record *record) {

@@ -1,7 +1,7 @@
 #include "lua/formats/narrowing.h"
 
+#include "lua/host/state.h"
 #include "lua/inspection/tokens.h"
-#include "lua/state.h"
 
 static bool take_if(struct slice *code, const char *text) {
     struct slice rest = *code;

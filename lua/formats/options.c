@@ -2,8 +2,8 @@
 
 #include "core/base/calendar.h"
 #include "core/base/memory.h"
-#include "lua/names.h"
-#include "lua/stack.h"
+#include "lua/library/names.h"
+#include "lua/values/stack.h"
 #include "storage/csv/headings.h"
 
 #include <ctype.h>

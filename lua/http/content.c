@@ -1,8 +1,8 @@
 #include "lua/http/content.h"
 
 #include "core/base/text.h"
-#include "lua/library.h"
-#include "lua/stack.h"
+#include "lua/library/library.h"
+#include "lua/values/stack.h"
 #include "storage/http/url.h"
 
 DEFINE_LIST(name_list, struct slice);

@@ -1,14 +1,14 @@
 #include "lua/http/library.h"
 
-#include "lua/hook.h"
+#include "lua/host/hook.h"
+#include "lua/host/outage.h"
+#include "lua/host/state.h"
 #include "lua/http/options.h"
 #include "lua/http/recall.h"
 #include "lua/http/response.h"
 #include "lua/journal/calls.h"
-#include "lua/options.h"
-#include "lua/outage.h"
-#include "lua/stack.h"
-#include "lua/state.h"
+#include "lua/library/options.h"
+#include "lua/values/stack.h"
 #include "storage/http/url.h"
 
 enum { USUAL_CONCURRENCY = 8 };

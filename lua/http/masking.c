@@ -1,6 +1,6 @@
 #include "lua/http/masking.h"
 
-#include "lua/state.h"
+#include "lua/host/state.h"
 #include "storage/http/url.h"
 
 /* A replay escapes a mask where the run escaped its secret. */

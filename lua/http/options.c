@@ -1,8 +1,8 @@
 #include "lua/http/options.h"
 
 #include "lua/http/content.h"
-#include "lua/options.h"
-#include "lua/stack.h"
+#include "lua/library/options.h"
+#include "lua/values/stack.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 #include "lua/http/response.h"
 
 #include "core/base/text.h"
+#include "lua/host/state.h"
 #include "lua/http/masking.h"
 #include "lua/json/decode.h"
-#include "lua/state.h"
 
 #include <ctype.h>
 

@@ -2,12 +2,12 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "lua/call.h"
+#include "lua/host/call.h"
 #include "lua/inspection/gather.h"
 #include "lua/inspection/shape.h"
+#include "lua/job/params.h"
 #include "lua/journal/journal.h"
 #include "lua/lookup/library.h"
-#include "lua/params.h"
 
 #include <sys/time.h>
 

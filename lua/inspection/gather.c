@@ -3,7 +3,7 @@
 #include "core/base/file.h"
 #include "core/base/memory.h"
 #include "lua/inspection/scan.h"
-#include "lua/stack.h"
+#include "lua/values/stack.h"
 
 #include "storage/side/store.h"
 #include <fts.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/run.h"
-#include "lua/modules.h"
+#include "lua/job/modules.h"
 
 struct gatherer {
     struct module_finder finder; /* For the modules that only loading the job reveals. */

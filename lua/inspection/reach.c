@@ -1,8 +1,8 @@
 #include "lua/inspection/reach.h"
 
 #include "core/base/memory.h"
-#include "lua/bytecode.h"
-#include "lua/state.h"
+#include "lua/host/state.h"
+#include "lua/inspection/bytecode.h"
 
 #include <dlfcn.h>
 #include <xxhash.h>

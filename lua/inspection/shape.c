@@ -1,10 +1,10 @@
 #include "lua/inspection/shape.h"
 
-#include "lua/inputs.h"
+#include "lua/host/state.h"
 #include "lua/inspection/reach.h"
-#include "lua/join.h"
-#include "lua/output.h"
-#include "lua/state.h"
+#include "lua/job/inputs.h"
+#include "lua/job/join.h"
+#include "lua/job/output.h"
 
 #include <xxhash.h>
 

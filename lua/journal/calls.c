@@ -1,6 +1,6 @@
+#include "lua/host/state.h"
 #include "lua/journal/state.h"
 #include "lua/journal/world.h"
-#include "lua/state.h"
 
 #include <errno.h>
 

@@ -1,6 +1,6 @@
 /* os.getenv and darn.secret. */
+#include "lua/host/state.h"
 #include "lua/journal/state.h"
-#include "lua/state.h"
 
 #include <errno.h>
 

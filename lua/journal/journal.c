@@ -1,7 +1,7 @@
 #include "core/base/memory.h"
+#include "lua/host/state.h"
 #include "lua/journal/state.h"
 #include "lua/journal/world.h"
-#include "lua/state.h"
 
 struct journal *journal_record(const struct secret_list *secrets) {
     struct journal *journal = memory_zeroed(1, sizeof *journal);

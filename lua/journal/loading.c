@@ -1,6 +1,6 @@
 /* loadfile, dofile, and `require` of what is installed on the machine. */
+#include "lua/host/state.h"
 #include "lua/journal/handles.h"
-#include "lua/state.h"
 
 #include <errno.h>
 

@@ -4,7 +4,7 @@
 #include "lua/journal/calls.h"
 #include "lua/journal/ledger.h"
 #include "lua/journal/shadows.h"
-#include "lua/stack.h"
+#include "lua/values/stack.h"
 
 #include <stdio.h>
 

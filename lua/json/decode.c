@@ -2,8 +2,8 @@
 
 #include "core/base/json/flaw.h"
 #include "core/base/json/tape.h"
-#include "lua/stack.h"
-#include "lua/values.h"
+#include "lua/values/stack.h"
+#include "lua/values/values.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* JSON text as Lua values. Integers stay integers, null is darn.null, and an object is marked as
- * lua/values.h describes, so that it stays one when it is empty. */
+ * lua/values/values.h describes, so that it stays one when it is empty. */
 #pragma once
 
 #include "core/base/error.h"

@@ -2,9 +2,9 @@
 
 #include "core/base/json.h"
 #include "core/base/json_fit.h"
+#include "lua/host/state.h"
 #include "lua/json/decode.h"
-#include "lua/options.h"
-#include "lua/state.h"
+#include "lua/library/options.h"
 
 static int decode(lua_State *L) {
     static const char NAME[] = "darn.json.decode";

@@ -1,9 +1,9 @@
 #include "lua/lookup/library.h"
 
-#include "lua/inputs.h"
+#include "lua/host/state.h"
+#include "lua/job/inputs.h"
+#include "lua/library/options.h"
 #include "lua/lookup/table.h"
-#include "lua/options.h"
-#include "lua/state.h"
 #include "storage/side/store.h"
 
 #include <fnmatch.h>

@@ -1,8 +1,8 @@
 #include "lua/observe/branches.h"
 
-#include "lua/ordered_keys.h"
-#include "lua/show.h"
-#include "lua/state.h"
+#include "lua/halts/ordered_keys.h"
+#include "lua/halts/show.h"
+#include "lua/host/state.h"
 
 #include <sys/param.h>
 

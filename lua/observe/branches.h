@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/base/probe.h"
-#include "lua/variables.h"
+#include "lua/halts/variables.h"
 
 struct branching {
     struct arena *arena;

@@ -1,8 +1,8 @@
 #include "lua/observe/code_lines.h"
 
 #include "core/base/memory.h"
-#include "lua/bytecode.h"
-#include "lua/modules.h"
+#include "lua/inspection/bytecode.h"
+#include "lua/job/modules.h"
 
 #include <lauxlib.h>
 

@@ -1,7 +1,7 @@
 #include "lua/observe/expression.h"
 
-#include "lua/library.h"
-#include "lua/stack.h"
+#include "lua/library/library.h"
+#include "lua/values/stack.h"
 
 /* Pushes the chunk, or else the error. [-0, +1, m] */
 static bool compile(lua_State *L, const char *before, const char *text, const char *after,

@@ -1,7 +1,7 @@
 #include "lua/observe/observation.h"
 
+#include "lua/host/state.h"
 #include "lua/observe/branches.h"
-#include "lua/state.h"
 
 static bool is_stepping(const struct observation *observation) {
     return observation->step.kind != RESUME_RUNNING;

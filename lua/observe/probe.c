@@ -1,8 +1,8 @@
+#include "lua/halts/show.h"
+#include "lua/host/state.h"
 #include "lua/observe/branches.h"
 #include "lua/observe/expression.h"
 #include "lua/observe/scope.h"
-#include "lua/show.h"
-#include "lua/state.h"
 
 #define LABEL "input"
 

@@ -1,7 +1,7 @@
 #include "core/base/memory.h"
 #include "lua/observe/code_lines.h"
 #include "lua/observe/expression.h"
-#include "lua/observer.h"
+#include "lua/observe/observer.h"
 
 #include <lauxlib.h>
 

@@ -1,7 +1,7 @@
 #include "lua/observe/scope.h"
 
-#include "lua/library.h"
-#include "lua/state.h"
+#include "lua/host/state.h"
+#include "lua/library/library.h"
 
 /* The arguments of __index and __newindex. */
 enum { ENVIRONMENT = 1, NAME, VALUE };

@@ -3,7 +3,7 @@
  * uses, or a global. `darn` needs no `require`. */
 #pragma once
 
-#include "lua/variables.h"
+#include "lua/halts/variables.h"
 
 /* Makes the chunk on top see `frame` whenever scope_call() runs it. [-0, +0, m] */
 void scope_bind(lua_State *L);

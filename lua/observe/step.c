@@ -1,7 +1,7 @@
 #include "lua/observe/step.h"
 
-#include "lua/hook.h"
-#include "lua/variables.h"
+#include "lua/halts/variables.h"
+#include "lua/host/hook.h"
 
 static bool has_level(lua_State *L, int level) {
     lua_Debug frame;

@@ -1,8 +1,8 @@
 /* Decides at which line a step ends. */
 #pragma once
 
-#include "lua/observer.h"
-#include "lua/trace.h"
+#include "lua/halts/trace.h"
+#include "lua/observe/observer.h"
 
 struct hook;
 

@@ -1,11 +1,11 @@
 #include "lua/observe/traps.h"
 
-#include "lua/call.h"
+#include "lua/halts/show.h"
+#include "lua/host/call.h"
 #include "lua/observe/clue.h"
 #include "lua/observe/code_lines.h"
 #include "lua/observe/expression.h"
 #include "lua/observe/scope.h"
-#include "lua/show.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/breakpoint.h"
-#include "lua/variables.h"
+#include "lua/halts/variables.h"
 
 struct trap {
     struct breakpoint breakpoint;

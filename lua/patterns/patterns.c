@@ -1,8 +1,8 @@
 #include "lua/patterns/patterns.h"
 
+#include "lua/host/state.h"
 #include "lua/patterns/matcher.h"
 #include "lua/patterns/runs.h"
-#include "lua/state.h"
 
 /* Compiling the pattern of every so many misses finds the busy ones soon, and spends little on
  * those that are built for one use. Nothing is evicted, since an iterator may be using it. */

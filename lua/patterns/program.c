@@ -1,6 +1,6 @@
 #include "lua/patterns/program.h"
 
-#include "lua/stack.h"
+#include "lua/values/stack.h"
 
 enum { BYTE_VALUES = UINT8_MAX + 1 };
 

@@ -1,10 +1,10 @@
 /* darn.pg.copy gathers all its rows before it sends any. So it is one statement, which succeeds or
  * fails whole, and its iterator may use the connection. */
 #include "core/base/file.h"
+#include "lua/host/state.h"
 #include "lua/postgres/encode.h"
 #include "lua/postgres/errand.h"
 #include "lua/postgres/library.h"
-#include "lua/state.h"
 #include "storage/postgres/dates.h"
 #include "storage/postgres/text.h"
 

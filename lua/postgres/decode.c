@@ -2,8 +2,8 @@
 
 #include "core/base/memory.h"
 #include "core/base/plain_float.h"
+#include "lua/host/state.h"
 #include "lua/json/decode.h"
-#include "lua/state.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "lua/postgres/encode.h"
 
 #include "core/base/text.h"
-#include "lua/stack.h"
+#include "lua/values/stack.h"
 #include "storage/postgres/text.h"
 
 enum { DIMENSION_LIMIT = 6 }; /* The server's own. */

@@ -1,10 +1,10 @@
 #include "lua/postgres/errand.h"
 
 #include "core/base/memory.h"
+#include "lua/host/state.h"
 #include "lua/postgres/encode.h"
 #include "lua/postgres/library.h"
 #include "lua/postgres/result.h"
-#include "lua/state.h"
 #include "storage/postgres/transaction.h"
 
 #include <xxhash.h>

@@ -1,8 +1,8 @@
 #include "lua/postgres/library.h"
 
+#include "lua/host/state.h"
 #include "lua/postgres/errand.h"
 #include "lua/postgres/result.h"
-#include "lua/state.h"
 #include "storage/postgres/text.h"
 #include "storage/postgres/verb.h"
 

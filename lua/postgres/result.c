@@ -3,7 +3,7 @@
 
 #include "core/base/text.h"
 #include "lua/postgres/decode.h"
-#include "lua/stack.h"
+#include "lua/values/stack.h"
 
 #include <stdlib.h>
 

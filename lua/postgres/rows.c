@@ -1,8 +1,8 @@
 /* darn.pg.rows reads through a cursor, so the connection is free for other statements meanwhile. */
+#include "lua/host/state.h"
 #include "lua/postgres/errand.h"
 #include "lua/postgres/library.h"
 #include "lua/postgres/result.h"
-#include "lua/state.h"
 
 #include <inttypes.h>
 

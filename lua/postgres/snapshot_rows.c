@@ -1,8 +1,8 @@
 #include "lua/postgres/snapshot_rows.h"
 
 #include "lua/formats/columns.h"
+#include "lua/host/state.h"
 #include "lua/postgres/decode.h"
-#include "lua/state.h"
 #include "storage/postgres/text.h"
 
 /* The reader's user values. */

@@ -1,7 +1,7 @@
 #include "lua/postgres/tables.h"
 
-#include "lua/options.h"
-#include "lua/state.h"
+#include "lua/host/state.h"
+#include "lua/library/options.h"
 #include "storage/postgres/target.h"
 
 #define TABLE_INPUT "darn.pg.table"

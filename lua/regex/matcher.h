@@ -1,7 +1,7 @@
 /* Compiled regular expressions as Lua objects, and searches with them. */
 #pragma once
 
-#include "lua/stack.h"
+#include "lua/values/stack.h"
 
 #include <stdint.h>
 

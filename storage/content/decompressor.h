@@ -2,7 +2,7 @@
  * the file ends exactly where its last member does. */
 #pragma once
 
-#include "storage/opened.h"
+#include "storage/input/opened.h"
 
 /* A file's own bytes, a block at a time. */
 struct packed_feed {

@@ -1,7 +1,7 @@
 #include "storage/csv/cells.h"
 
-#include "storage/byte_mask.h"
 #include "storage/csv/rows.h"
+#include "storage/input/byte_mask.h"
 
 static inline uint64_t match_stops(const char *data, char separator) {
     return match_vector(data, separator) | match_vector(data, '\n') | match_vector(data, '\r');

@@ -4,7 +4,7 @@
 #include "storage/csv/cells.h"
 #include "storage/csv/headings.h"
 #include "storage/csv/rows.h"
-#include "storage/lines.h"
+#include "storage/input/lines.h"
 
 #include <inttypes.h>
 #include <strings.h>

@@ -1,6 +1,6 @@
 #include "storage/csv/rows.h"
 
-#include "storage/byte_mask.h"
+#include "storage/input/byte_mask.h"
 
 /* Or `stop`. */
 static const char *find(const char *at, const char *stop, char byte) {

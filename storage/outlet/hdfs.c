@@ -4,7 +4,7 @@
 #include "storage/fs/location.h"
 #include "storage/hdfs/files.h"
 #include "storage/outlet/outlet.h"
-#include "storage/parts.h"
+#include "storage/outlet/parts.h"
 
 enum { PIECE_BYTES = 8 << 20 };
 

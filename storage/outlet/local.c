@@ -3,7 +3,7 @@
 #include "core/base/memory.h"
 #include "storage/outlet/local_publish.h"
 #include "storage/outlet/outlet.h"
-#include "storage/parts.h"
+#include "storage/outlet/parts.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -7,7 +7,7 @@
 #include "core/base/file.h"
 #include "core/base/memory.h"
 #include "storage/outlet/outlet.h"
-#include "storage/parts.h"
+#include "storage/outlet/parts.h"
 
 #include <errno.h>
 #include <fcntl.h>

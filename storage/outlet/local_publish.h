@@ -1,7 +1,7 @@
 /* Moves a local draft into place. */
 #pragma once
 
-#include "storage/destination.h"
+#include "storage/outlet/destination.h"
 
 bool local_publish(const struct destination *destination, struct error *err);
 void local_abandon(const struct destination *destination);

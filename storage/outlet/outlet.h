@@ -1,8 +1,8 @@
-/* How a draft is stored and published on one kind of file system. storage/destination.h has the
- * contracts, and cuts, names and compresses the files. */
+/* How a draft is stored and published on one kind of file system. storage/outlet/destination.h has
+ * the contracts, and cuts, names and compresses the files. */
 #pragma once
 
-#include "storage/destination.h"
+#include "storage/outlet/destination.h"
 
 /* Marks a remote folder as complete, as in Hadoop. */
 #define OUTLET_SUCCESS_MARK "_SUCCESS"

@@ -3,7 +3,7 @@
 #include "storage/fs/location.h"
 #include "storage/hdfs/files.h"
 #include "storage/outlet/outlet.h"
-#include "storage/parts.h"
+#include "storage/outlet/parts.h"
 #include "storage/s3/files.h"
 
 /* What follows `folder` in `path`, or NULL if it does not lie there. With `merges_slashes`, several

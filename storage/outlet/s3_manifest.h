@@ -3,7 +3,7 @@
  * those uploads. */
 #pragma once
 
-#include "storage/destination.h"
+#include "storage/outlet/destination.h"
 #include "storage/s3/call.h"
 
 /* Each object carries its manifest's stamp under this header, which shows who completed it. */

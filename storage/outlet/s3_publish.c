@@ -7,8 +7,8 @@
 #include "storage/fs/location.h"
 #include "storage/fs/pattern.h"
 #include "storage/outlet/outlet.h"
+#include "storage/outlet/parts.h"
 #include "storage/outlet/s3_manifest.h"
-#include "storage/parts.h"
 #include "storage/s3/files.h"
 
 enum { WORK_BYTES_PER_PIECE = 8 << 10 }; /* Gives the server time to join them. */

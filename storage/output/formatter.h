@@ -3,7 +3,7 @@
 
 #include "core/base/shape/output.h"
 #include "storage/output/csv.h"
-#include "storage/row.h"
+#include "storage/output/row.h"
 
 struct formatter {
     enum row_format format;

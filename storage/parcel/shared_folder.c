@@ -5,7 +5,7 @@
 #include "storage/fs/access.h"
 #include "storage/fs/filesystem.h"
 #include "storage/fs/location.h"
-#include "storage/run_folder.h"
+#include "storage/stores/run_folder.h"
 
 #include <unistd.h>
 

@@ -2,8 +2,8 @@
 
 #include "core/base/file.h"
 #include "core/base/text.h"
-#include "storage/lines.h"
-#include "storage/plan.h"
+#include "storage/input/lines.h"
+#include "storage/input/plan.h"
 #include "storage/side/key_reader.h"
 #include "storage/side/layout.h"
 

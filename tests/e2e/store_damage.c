@@ -1,5 +1,5 @@
 /* Damage to a run's folder never gives a wrong result. */
-#include "storage/store.h"
+#include "storage/stores/store.h"
 #include "tests/e2e/engine_rig.h"
 #include "tests/support/random.h"
 #include "tests/support/seeds.h"

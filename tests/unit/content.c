@@ -1,6 +1,6 @@
 #include "core/base/memory.h"
 #include "core/task/source/bookmark.h"
-#include "storage/plan.h"
+#include "storage/input/plan.h"
 #include "tests/support/scratch.h"
 #include "tests/unit/expect.h"
 

@@ -1,4 +1,4 @@
-#include "storage/destination.h"
+#include "storage/outlet/destination.h"
 
 #include "core/base/memory.h"
 #include "tests/support/scratch.h"

@@ -1,9 +1,9 @@
 #include "storage/output/formatter.h"
 
 #include "core/base/memory.h"
-#include "lua/keys.h"
-#include "lua/stack.h"
-#include "lua/values.h"
+#include "lua/values/keys.h"
+#include "lua/values/stack.h"
+#include "lua/values/values.h"
 #include "storage/output/formula.h"
 #include "tests/unit/expect.h"
 

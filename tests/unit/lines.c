@@ -1,6 +1,6 @@
-#include "storage/lines.h"
+#include "storage/input/lines.h"
 
-#include "storage/plan.h"
+#include "storage/input/plan.h"
 #include "tests/support/random.h"
 #include "tests/support/scratch.h"
 #include "tests/unit/expect.h"

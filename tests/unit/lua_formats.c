@@ -1,6 +1,6 @@
 #include "core/base/memory.h"
-#include "storage/lines.h"
-#include "storage/plan.h"
+#include "storage/input/lines.h"
+#include "storage/input/plan.h"
 #include "tests/unit/lua_rig.h"
 
 RIG_SUITE(lua_formats);

@@ -1,4 +1,4 @@
-#include "lua/fields.h"
+#include "lua/library/fields.h"
 #include "tests/support/random.h"
 #include "tests/unit/lua_rig.h"
 

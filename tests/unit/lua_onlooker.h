@@ -1,7 +1,7 @@
 /* An observer for the rig's host, which follows a script and writes down what it sees. */
 #pragma once
 
-#include "lua/observer.h"
+#include "lua/observe/observer.h"
 #include "tests/unit/lua_rig.h"
 
 struct onlooker {

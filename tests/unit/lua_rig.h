@@ -2,8 +2,8 @@
  * process, so there is one rig. */
 #pragma once
 
-#include "lua/host.h"
-#include "lua/inspect.h"
+#include "lua/host/host.h"
+#include "lua/inspection/inspect.h"
 #include "tests/support/scratch.h"
 #include "tests/unit/expect.h"
 

@@ -1,4 +1,4 @@
-#include "lua/spans.h"
+#include "lua/library/spans.h"
 #include "tests/unit/lua_rig.h"
 
 RIG_SUITE(lua_spans);

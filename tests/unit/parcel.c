@@ -1,7 +1,7 @@
 #include "core/base/memory.h"
-#include "storage/chunk_store.h"
 #include "storage/parcel/reader.h"
 #include "storage/parcel/writer.h"
+#include "storage/stores/chunk_store.h"
 #include "tests/support/scratch.h"
 #include "tests/unit/expect.h"
 

@@ -1,4 +1,4 @@
-#include "storage/plan.h"
+#include "storage/input/plan.h"
 
 #include "core/base/file.h"
 #include "core/base/memory.h"

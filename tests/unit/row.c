@@ -1,4 +1,4 @@
-#include "storage/row.h"
+#include "storage/output/row.h"
 
 #include "core/base/key.h"
 #include "core/base/memory.h"

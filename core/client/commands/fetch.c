@@ -7,8 +7,8 @@
 #include "core/client/follow/output.h"
 #include "core/client/versions/checkout.h"
 #include "storage/fs/filesystem.h"
-#include "storage/run_folder.h"
 #include "storage/side/store.h"
+#include "storage/stores/run_folder.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>

@@ -6,8 +6,8 @@
 #include "core/client/versions/checkout.h"
 #include "core/task/courier.h"
 #include "storage/fs/filesystem.h"
-#include "storage/parts.h"
-#include "storage/run_folder.h"
+#include "storage/outlet/parts.h"
+#include "storage/stores/run_folder.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -4,7 +4,7 @@
 #include "core/base/interrupt.h"
 #include "core/client/ask.h"
 #include "core/client/console.h"
-#include "storage/destination.h"
+#include "storage/outlet/destination.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -5,8 +5,8 @@
 #include "core/client/reception/private.h"
 #include "storage/fs/access.h"
 #include "storage/fs/filesystem.h"
-#include "storage/plan.h"
-#include "storage/run_folder.h"
+#include "storage/input/plan.h"
+#include "storage/stores/run_folder.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>

@@ -1,9 +1,9 @@
 /* Takes a client's files into a run's folder, unless this machine has them already. */
 #include "core/base/file.h"
 #include "core/client/reception/private.h"
-#include "storage/opened.h"
-#include "storage/run_folder.h"
+#include "storage/input/opened.h"
 #include "storage/side/store.h"
+#include "storage/stores/run_folder.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -3,8 +3,8 @@
 #include "core/client/state.h"
 #include "core/launch/attach.h"
 #include "core/launch/manager.h"
-#include "storage/destination.h"
 #include "storage/fs/access.h"
+#include "storage/outlet/destination.h"
 #include "storage/parcel/shared_folder.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #include "core/base/file.h"
 #include "core/client/reception/private.h"
 #include "core/client/state.h"
-#include "storage/run_folder.h"
+#include "storage/stores/run_folder.h"
 
 #include <inttypes.h>
 

@@ -4,7 +4,7 @@
 #include "core/client/start/cluster.h"
 #include "core/client/start/partitions_in.h"
 #include "core/client/start/start.h"
-#include "storage/plan.h"
+#include "storage/input/plan.h"
 
 #include <limits.h>
 #include <sched.h>

@@ -15,7 +15,7 @@
 #include "core/net/cluster_secret.h"
 #include "storage/fs/access.h"
 #include "storage/fs/filesystem.h"
-#include "storage/run_folder.h"
+#include "storage/stores/run_folder.h"
 
 #include <inttypes.h>
 #include <limits.h>

@@ -2,7 +2,7 @@
 
 #include "core/base/file.h"
 #include "debugger/patch/three_way.h"
-#include "storage/run_folder.h"
+#include "storage/stores/run_folder.h"
 
 #include <inttypes.h>
 #include <unistd.h>

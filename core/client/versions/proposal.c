@@ -4,7 +4,7 @@
 #include "core/client/ask.h"
 #include "core/client/named_values.h"
 #include "core/client/versions/edits.h"
-#include "lua/inspect.h"
+#include "lua/inspection/inspect.h"
 #include "storage/side/index.h"
 #include "storage/side/store.h"
 

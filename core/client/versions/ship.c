@@ -12,7 +12,7 @@
 #include "core/client/versions/edits.h"
 #include "core/client/versions/vet.h"
 #include "debugger/reshape.h"
-#include "storage/run_folder.h"
+#include "storage/stores/run_folder.h"
 
 #include <inttypes.h>
 

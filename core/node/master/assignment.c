@@ -1,5 +1,5 @@
 #include "core/node/master/private.h"
-#include "storage/run_folder.h"
+#include "storage/stores/run_folder.h"
 
 /* Whatever a stretch parked is accounted for elsewhere, so recomputing it leaves that out. */
 static bool is_left_out(const struct batch *batch, const struct attempt *attempt) {

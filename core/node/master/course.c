@@ -2,8 +2,8 @@
 #include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/node/master/private.h"
-#include "storage/destination.h"
-#include "storage/run_folder.h"
+#include "storage/outlet/destination.h"
+#include "storage/stores/run_folder.h"
 
 bool course_is_over(const struct master *master) {
     return master->standing.published || master->standing.cancelled;

@@ -1,7 +1,7 @@
 #include "core/base/varint.h"
 #include "core/node/master/private.h"
 #include "debugger/events/rejects.h"
-#include "storage/run_folder.h"
+#include "storage/stores/run_folder.h"
 
 #include <inttypes.h>
 

@@ -4,8 +4,8 @@
 #include "core/base/file.h"
 #include "core/node/master/private.h"
 #include "storage/fs/filesystem.h"
-#include "storage/run_folder.h"
-#include "storage/spares.h"
+#include "storage/stores/run_folder.h"
+#include "storage/stores/spares.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -14,7 +14,7 @@
 #include "core/task/shuffle/depot.h"
 #include "debugger/breakpoints.h"
 #include "debugger/events/walk.h"
-#include "storage/chunk_store.h"
+#include "storage/stores/chunk_store.h"
 
 #include <sys/queue.h>
 

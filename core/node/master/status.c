@@ -1,6 +1,6 @@
 #include "core/base/text.h"
 #include "core/node/master/private.h"
-#include "storage/run_folder.h"
+#include "storage/stores/run_folder.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/net/link.h"
-#include "storage/chunk_store.h"
+#include "storage/stores/chunk_store.h"
 
 /* Answers GET_CHUNK. */
 void chunk_server_send(struct chunk_store *chunks, struct chunk_name name, struct link *reader);

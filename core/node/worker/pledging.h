@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/net/link.h"
-#include "storage/chunk_store.h"
+#include "storage/stores/chunk_store.h"
 
 /* Zeroed, it has nothing to send. */
 struct pledging {

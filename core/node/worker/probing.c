@@ -1,7 +1,7 @@
 #include "core/node/worker/probing.h"
 
 #include "core/base/clock.h"
-#include "lua/host.h"
+#include "lua/host/host.h"
 
 enum { RUNNING_PATIENCE_MS = 1000, EVALUATION_PATIENCE_MS = 5000 };
 

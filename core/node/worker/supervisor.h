@@ -4,7 +4,7 @@
 #include "core/net/link.h"
 #include "core/node/worker/tracer.h"
 #include "core/task/station.h"
-#include "storage/chunk_store.h"
+#include "storage/stores/chunk_store.h"
 
 struct supervisor;
 

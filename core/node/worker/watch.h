@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/task/cursor.h"
-#include "lua/host.h"
+#include "lua/host/host.h"
 
 enum {
     WATCH_STRETCH_MS = 30000,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/net/link.h"
-#include "storage/chunk_store.h"
+#include "storage/stores/chunk_store.h"
 #include "storage/telemetry/recorder.h"
 
 struct worker_plan {

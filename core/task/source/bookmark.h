@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/net/work.h"
-#include "storage/lines.h"
+#include "storage/input/lines.h"
 
 struct bookmark {
     struct lines *lines;

@@ -1,6 +1,6 @@
 #include "core/task/shuffle/merge.h"
 #include "core/task/source/private.h"
-#include "storage/lines.h"
+#include "storage/input/lines.h"
 
 #include <xxhash.h>
 

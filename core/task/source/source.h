@@ -4,7 +4,7 @@
 #include "core/net/work.h"
 #include "core/task/parked.h"
 #include "core/task/shuffle/depot.h"
-#include "lua/host.h"
+#include "lua/host/host.h"
 
 /* It lasts until the next is read. */
 struct source_record {

@@ -1,8 +1,8 @@
 #include "debugger/query/adapters/reader.h"
 
 #include "storage/csv/rows.h"
-#include "storage/lines.h"
-#include "storage/scan.h"
+#include "storage/input/lines.h"
+#include "storage/input/scan.h"
 
 #include <sys/param.h>
 

@@ -1,10 +1,11 @@
-/* Cuts one round's part of a file into records. It differs from storage/lines.h in what a growing
- * log needs: it pauses after each block, can leave an unfinished record, and resumes from there. */
+/* Cuts one round's part of a file into records. It differs from storage/input/lines.h in what a
+ * growing log needs: it pauses after each block, can leave an unfinished record, and resumes from
+ * there. */
 #pragma once
 
 #include "debugger/query/adapters/sieve.h"
 #include "debugger/query/adapters/snapshot.h"
-#include "storage/window.h"
+#include "storage/input/window.h"
 
 enum framing {
     FRAMING_LINES,

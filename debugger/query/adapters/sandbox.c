@@ -4,7 +4,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "lua/hash_seed.h"
+#include "lua/host/hash_seed.h"
 
 #include <lauxlib.h>
 #include <lualib.h>

@@ -2,7 +2,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "storage/lines.h"
+#include "storage/input/lines.h"
 
 #include <inttypes.h>
 #include <sys/param.h>

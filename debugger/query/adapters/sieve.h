@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/base/buffer.h"
-#include "storage/scan.h"
+#include "storage/input/scan.h"
 
 static inline struct slice line_without_cr(struct slice text) {
     while (text.size > 0 && text.data[text.size - 1] == '\r') text.size--;

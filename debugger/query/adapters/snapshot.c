@@ -2,7 +2,7 @@
 
 #include "core/base/memory.h"
 #include "storage/content/content.h"
-#include "storage/survey.h"
+#include "storage/input/survey.h"
 
 #include <ctype.h>
 #include <sys/param.h>

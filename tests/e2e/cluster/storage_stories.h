@@ -1,7 +1,7 @@
 /* What must hold on S3 and on HDFS alike. Each story is the body of a test. */
 #pragma once
 
-#include "storage/destination.h"
+#include "storage/outlet/destination.h"
 #include "tests/e2e/engine_rig.h"
 
 /* The test's own place on a server, and a rig's functions for it. */

@@ -1,6 +1,6 @@
 #include "tests/unit/fuzz/lua_state.h"
 
-#include "lua/values.h"
+#include "lua/values/values.h"
 #include "tests/unit/fuzz/fuzz.h"
 
 #include <lauxlib.h>

@@ -1,6 +1,6 @@
 #include "tests/unit/fuzz/splits.h"
 
-#include "storage/plan.h"
+#include "storage/input/plan.h"
 #include "tests/unit/fuzz/fuzz.h"
 
 #include <inttypes.h>

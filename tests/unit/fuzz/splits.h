@@ -1,7 +1,7 @@
 /* Reads a file as a run's tasks would. */
 #pragma once
 
-#include "storage/lines.h"
+#include "storage/input/lines.h"
 
 /* Describes a file that holds `*input`. Now and then it first puts lines that end in `filler`
  * before that, so that it straddles the end of a reader's first block. False if the file is

@@ -4,7 +4,7 @@
 #include "core/base/text.h"
 #include "core/node/master/private.h"
 #include "core/node/worker/worker.h"
-#include "storage/run_folder.h"
+#include "storage/stores/run_folder.h"
 
 #include <sys/resource.h>
 #include <unistd.h>

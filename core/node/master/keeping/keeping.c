@@ -4,7 +4,7 @@
 #include "storage/parcel/layout.h"
 #include "storage/parcel/reader.h"
 #include "storage/parcel/shared_folder.h"
-#include "storage/run_folder.h"
+#include "storage/stores/run_folder.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #include "core/node/master/private.h"
 #include "debugger/events/incidents.h"
 #include "debugger/events/listing.h"
-#include "storage/run_folder.h"
+#include "storage/stores/run_folder.h"
 
 #include <fcntl.h>
 #include <unistd.h>

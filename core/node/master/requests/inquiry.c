@@ -1,6 +1,6 @@
 /* An *inquiry* is one client's code on its way to some nodes, and their answers on the way back. */
 #include "core/node/master/private.h"
-#include "storage/run_folder.h"
+#include "storage/stores/run_folder.h"
 
 enum { PRINTED_BATCH_BYTES = 1 << 20, PRINTED_LIMIT_BYTES = 64 << 20 };
 

@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 #include "storage/fs/ahead.h"
-#include "storage/opened.h"
-#include "storage/plan.h"
+#include "storage/input/opened.h"
+#include "storage/input/plan.h"
 
 static bool reads_again(const struct master *master, uint32_t split, uint32_t event,
                         enum retry_scope scope) {

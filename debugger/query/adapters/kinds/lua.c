@@ -1,7 +1,7 @@
 /* A Lua function from a line to rows. Each file gets a fresh state, so every scan sees the same. */
 #include "debugger/query/adapters/decoder.h"
 #include "debugger/query/adapters/sandbox.h"
-#include "lua/stack.h"
+#include "lua/values/stack.h"
 
 #include <sys/param.h>
 

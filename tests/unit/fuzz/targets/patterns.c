@@ -1,6 +1,6 @@
 /* A compiled pattern finds what the stock matcher does. The input is a pattern, a newline and a
  * subject. */
-#include "lua/state.h"
+#include "lua/host/state.h"
 #include "tests/unit/fuzz/fuzz.h"
 
 #include <lualib.h>

@@ -1,5 +1,5 @@
 /* darn's reader of MessagePack agrees with msgpack-c, and equal values give equal bytes. */
-#include "lua/values.h"
+#include "lua/values/values.h"
 
 #include "core/base/json.h"
 #include "core/base/json/tape.h"
