@@ -183,7 +183,7 @@ demo:
 SECONDS ?= 2
 FUZZ_TARGETS := $(basename $(notdir $(wildcard tests/unit/fuzz/targets/*.c)))
 FUZZED := $(wildcard $(addsuffix .c,core/net/messages debugger/dap/editor debugger/patch/outline* \
-	$(addprefix core/base/,calendar calendar/* json json/* key* pack schema) \
+	$(addprefix core/base/,calendar calendar/* encoding/* encoding/json/*) \
 	$(addprefix storage/,csv/* input/lines input/scan input/signatures input/survey input/window) \
 	$(addprefix lua/,inspection/tokens json/decode patterns/* values/values*) \
 	$(addprefix debugger/query/,adapters/* adapters/kinds/* engine/* language/*)))

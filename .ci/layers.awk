@@ -4,15 +4,16 @@
 BEGIN {
     # The first pattern that matches a path gives its layer.
     layer(1, "core/base", "^core/base/")
-    layer(2, "core/sched", "^core/sched/")
-    layer(2, "core/net", "^core/net/")
-    layer(3, "storage", "^storage/")
-    layer(4, "lua", "^lua/")
-    layer(5, "core/task", "^core/task/")
-    layer(9, "the fronts", "^(debugger/(repl|dap|web)[/._]|core/main\\.c$)")
-    layer(6, "the debugger's engines", "^debugger/")
-    layer(7, "core/node and core/launch", "^core/(node|launch)/")
-    layer(8, "core/client", "^core/client/")
+    layer(2, "core/model", "^core/model/")
+    layer(3, "core/sched", "^core/sched/")
+    layer(3, "core/net", "^core/net/")
+    layer(4, "storage", "^storage/")
+    layer(5, "lua", "^lua/")
+    layer(6, "core/task", "^core/task/")
+    layer(10, "the fronts", "^(debugger/(repl|dap|web)[/._]|core/main\\.c$)")
+    layer(7, "the debugger's engines", "^debugger/")
+    layer(8, "core/node and core/launch", "^core/(node|launch)/")
+    layer(9, "core/client", "^core/client/")
 }
 
 function layer(row, name, pattern) {

@@ -1,7 +1,7 @@
 /* A run's breakpoints, as its master keeps them. A zeroed table is empty. */
 #pragma once
 
-#include "core/base/breakpoint.h"
+#include "core/model/breakpoint.h"
 #include "storage/stores/run_store.h"
 
 struct breakpoint_table {

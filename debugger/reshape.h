@@ -1,7 +1,7 @@
 /* Some changes to a job leave its finished work meaningless, whatever that work would now emit. */
 #pragma once
 
-#include "core/base/run.h"
+#include "core/model/run.h"
 
 struct reshaping {
     uint32_t from;    /* The first phase whose work is void; NO_PHASE if none. */

@@ -1,8 +1,8 @@
 /* Breakpoints as users write them. */
 #pragma once
 
-#include "core/base/breakpoint.h"
-#include "core/base/version.h"
+#include "core/model/breakpoint.h"
+#include "core/model/version.h"
 
 struct code_place {
     const struct source_file *file;

@@ -8,7 +8,7 @@
 #include "core/base/text.h"
 #include "core/launch/bundle.h"
 #include "core/net/cluster_secret.h"
-#include "core/net/pool.h"
+#include "core/net/messages/pool.h"
 #include "core/node/gateway/gateway.h"
 #include "storage/stores/run_folder.h"
 

@@ -1,6 +1,6 @@
 #include "core/client/named_values.h"
 
-#include "core/base/pack.h"
+#include "core/base/encoding/pack.h"
 
 struct named_value_list named_values_of(struct packed map, struct arena *arena) {
     struct named_value_list values = {0};

@@ -1,7 +1,7 @@
 /* A MessagePack map with names for keys, such as a version's parameters or a run's counters. */
 #pragma once
 
-#include "core/base/schema.h"
+#include "core/base/encoding/schema.h"
 
 struct named_value {
     const char *name;

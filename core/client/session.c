@@ -7,7 +7,7 @@
 #include "core/client/console.h"
 #include "core/client/home.h"
 #include "core/net/address.h"
-#include "core/task/outpost.h"
+#include "core/task/far/outpost.h"
 
 #include <inttypes.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* What a run's state means to a command. */
 #pragma once
 
-#include "core/base/status.h"
+#include "core/model/status.h"
 
 static inline bool state_is(const struct run_status *status, const char *state) {
     return strcmp(status->state, state) == 0;

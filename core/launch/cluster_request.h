@@ -8,7 +8,7 @@
  *     yarn/     the ApplicationMaster's source, and its token */
 #pragma once
 
-#include "core/base/run.h"
+#include "core/model/run.h"
 
 #define CLUSTER_FOLDER "cluster"
 #define CLUSTER_ADDRESS_FILE CLUSTER_FOLDER "/address"

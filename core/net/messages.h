@@ -3,16 +3,16 @@
  * socket first sends HELLO, whose code never changes and whose fields only grow. */
 #pragma once
 
-#include "core/net/debugging.h"
-#include "core/net/evaluating.h"
-#include "core/net/pledge.h"
-#include "core/net/pool.h"
-#include "core/net/porting.h"
-#include "core/net/querying.h"
-#include "core/net/reception.h"
-#include "core/net/requests.h"
-#include "core/net/tracing.h"
-#include "core/net/work.h"
+#include "core/net/messages/debugging.h"
+#include "core/net/messages/evaluating.h"
+#include "core/net/messages/pledge.h"
+#include "core/net/messages/pool.h"
+#include "core/net/messages/porting.h"
+#include "core/net/messages/querying.h"
+#include "core/net/messages/reception.h"
+#include "core/net/messages/requests.h"
+#include "core/net/messages/tracing.h"
+#include "core/net/messages/work.h"
 
 enum { PROTOCOL_VERSION = 3, FRAME_HEADER_BYTES = 5, FRAME_LIMIT_BYTES = 256 << 20 };
 

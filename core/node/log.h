@@ -2,7 +2,7 @@
  * node, and safe to show on a terminal. */
 #pragma once
 
-#include "core/base/secret.h"
+#include "core/model/secret.h"
 #include "storage/telemetry/recorder.h"
 
 enum { LOG_PRINTED_LIMIT_BYTES = 256 << 20 };

@@ -8,7 +8,7 @@
 #include "core/node/worker/guest.h"
 #include "core/node/worker/worker.h"
 #include "core/task/executor.h"
-#include "core/task/station.h"
+#include "core/task/far/station.h"
 #include "debugger/eval/evaluator.h"
 
 #include <signal.h>

@@ -1,7 +1,7 @@
 #include "core/node/porter.h"
 
 #include "core/base/isolation.h"
-#include "core/task/keeping/carry.h"
+#include "core/task/depots/carry.h"
 #include "storage/fs/access.h"
 #include "storage/fs/filesystem.h"
 #include "storage/fs/location.h"

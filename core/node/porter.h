@@ -1,4 +1,4 @@
-/* A master's porter; core/net/porting.h has its orders. */
+/* A master's porter; core/net/messages/porting.h has its orders. */
 #pragma once
 
 /* Serves until the channel ends, and returns an exit status. */

@@ -14,7 +14,7 @@
  * carries on. What one step stores and drops must become durable together or not at all. */
 #pragma once
 
-#include "core/base/schema.h"
+#include "core/base/encoding/schema.h"
 
 #define SCHED_TASK_END UINT64_MAX
 

@@ -3,7 +3,7 @@
  * attempt only *settles* the pledge, from that table. */
 #pragma once
 
-#include "core/net/pledge.h"
+#include "core/net/messages/pledge.h"
 #include "core/task/workbench.h"
 
 /* These bracket attempt_run(). Ending may replace the report, in `arena`. */

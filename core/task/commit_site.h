@@ -1,7 +1,7 @@
 /* How a later attempt finds a pledge's database again, though no password is stored. */
 #pragma once
 
-#include "core/net/work.h"
+#include "core/net/messages/work.h"
 
 /* `target` has been connected to. The result is in `arena`. */
 struct commit_site commit_site_describe(const struct assignment *assignment, const char *target,

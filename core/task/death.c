@@ -1,6 +1,6 @@
 #include "core/task/death.h"
 
-#include "core/net/work.h"
+#include "core/net/messages/work.h"
 
 #include <signal.h>
 

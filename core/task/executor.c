@@ -3,18 +3,18 @@
 #include "core/base/isolation.h"
 #include "core/task/attempt.h"
 #include "core/task/commit.h"
+#include "core/task/depots/meter.h"
+#include "core/task/depots/remote_depot.h"
+#include "core/task/depots/shared_depot.h"
+#include "core/task/far/station.h"
 #include "core/task/handover.h"
-#include "core/task/keeping/shared_depot.h"
 #include "core/task/load/load.h"
-#include "core/task/meter.h"
 #include "core/task/output.h"
-#include "core/task/remote_depot.h"
-#include "core/task/station.h"
 #include "lua/observe/observer.h"
 #include "storage/http/gate.h"
 #include "storage/postgres/pool.h"
 
-#include "core/task/outpost.h"
+#include "core/task/far/outpost.h"
 #include "storage/fs/access.h"
 #include <fcntl.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* Turns one stage's results into the next stage's records. */
 #pragma once
 
-#include "core/net/work.h"
+#include "core/net/messages/work.h"
 #include "core/task/workbench.h"
 
 /* Writes one run, whose partitions are the next stage's splits: equal shares of the results, in

@@ -2,7 +2,7 @@
  * master publishes. It is one record, and runs no job code. */
 #pragma once
 
-#include "core/net/work.h"
+#include "core/net/messages/work.h"
 #include "core/task/workbench.h"
 
 /* Fills `report`, in `arena`. */

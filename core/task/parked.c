@@ -1,6 +1,6 @@
 #include "core/task/parked.h"
 
-#include "core/base/varint.h"
+#include "core/base/encoding/varint.h"
 
 enum { FLAG_CUT_SHORT = 1 };
 

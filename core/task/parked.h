@@ -1,7 +1,7 @@
 /* The stored form of parked records: one after another, in order of ordinal. */
 #pragma once
 
-#include "core/base/input.h"
+#include "core/model/input.h"
 
 struct parked_record {
     uint64_t ordinal; /* In its split. */

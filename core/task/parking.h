@@ -1,7 +1,7 @@
 /* Gathers the records that one attempt parks, a batch for each signature. */
 #pragma once
 
-#include "core/net/work.h"
+#include "core/net/messages/work.h"
 #include "core/task/parked.h"
 
 struct parking_bay {

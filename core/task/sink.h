@@ -2,11 +2,11 @@
  * nothing. A false return is the depot's failure, and loses the whole output. */
 #pragma once
 
-#include "core/net/work.h"
+#include "core/net/messages/work.h"
 #include "core/task/shuffle/collector.h"
 #include "core/task/shuffle/results.h"
 
-#include "core/base/key.h"
+#include "core/base/encoding/key.h"
 
 /* Exactly one of the two is set. */
 struct sink {

@@ -1,8 +1,8 @@
 /* What an executor keeps from one attempt to the next. */
 #pragma once
 
-#include "core/base/run.h"
-#include "core/base/span.h"
+#include "core/model/run.h"
+#include "core/model/span.h"
 #include "core/net/channel.h"
 #include "core/task/cursor.h"
 #include "core/task/shuffle/collector.h"

@@ -1,8 +1,8 @@
 #include "debugger/dap/editor.h"
 
+#include "core/base/encoding/json.h"
+#include "core/base/encoding/json/flaw.h"
 #include "core/base/file.h"
-#include "core/base/json.h"
-#include "core/base/json/flaw.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
 

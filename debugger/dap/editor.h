@@ -3,8 +3,8 @@
 
 #include "core/base/arena.h"
 #include "core/base/buffer.h"
+#include "core/base/encoding/json/tape.h"
 #include "core/base/error.h"
-#include "core/base/json/tape.h"
 
 enum { EDITOR_HEADER_LIMIT_BYTES = 4096, EDITOR_MESSAGE_LIMIT_BYTES = 16 << 20 };
 

@@ -3,7 +3,7 @@
 #include "core/base/isolation.h"
 #include "core/net/channel.h"
 #include "core/task/cursor.h"
-#include "core/task/station.h"
+#include "core/task/far/station.h"
 #include "debugger/eval/sitting.h"
 #include "lua/journal/journal.h"
 

@@ -1,6 +1,6 @@
 #include "debugger/eval/partition.h"
 
-#include "core/base/key.h"
+#include "core/base/encoding/key.h"
 #include "debugger/eval/native.h"
 #include "lua/formats/formats.h"
 #include "lua/values/keys.h"

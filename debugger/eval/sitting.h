@@ -2,7 +2,7 @@
  * files of this folder, starting at boot.lua, over the functions of native.h. */
 #pragma once
 
-#include "core/net/evaluating.h"
+#include "core/net/messages/evaluating.h"
 
 struct sitting;
 

@@ -1,7 +1,7 @@
 /* A run's events: one for each way in which its code has halted. */
 #pragma once
 
-#include "core/net/debugging.h"
+#include "core/net/messages/debugging.h"
 #include "storage/stores/run_store.h"
 
 struct event_book {

@@ -1,7 +1,7 @@
 /* Events as users see them. */
 #pragma once
 
-#include "core/net/requests.h"
+#include "core/net/messages/requests.h"
 #include "debugger/events/walk.h"
 
 /* Appends the events that `request` asks for to a list in `arena`. An unknown event is an error. */

@@ -1,6 +1,6 @@
 #include "debugger/events/portrait.h"
 
-#include "core/base/key.h"
+#include "core/base/encoding/key.h"
 
 struct event_record portrait_of(struct easel *easel, const struct job_shape *shape, uint32_t phase,
                                 uint32_t split, const struct parked_record *record) {

@@ -1,8 +1,8 @@
 /* How a record that is no file's is shown to users. */
 #pragma once
 
-#include "core/base/status.h"
-#include "core/base/version.h"
+#include "core/model/status.h"
+#include "core/model/version.h"
 #include "core/task/parked.h"
 #include "storage/output/row.h"
 

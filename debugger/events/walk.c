@@ -1,6 +1,6 @@
 #include "debugger/events/walk.h"
 
-#include "core/net/work.h"
+#include "core/net/messages/work.h"
 #include "debugger/events/portrait.h"
 #include "storage/input/lines.h"
 

@@ -1,7 +1,7 @@
 /* Goes through a run's parked or skipped records in input order. */
 #pragma once
 
-#include "core/base/status.h"
+#include "core/model/status.h"
 #include "core/sched/sched.h"
 #include "core/task/parked.h"
 #include "debugger/events/book.h"

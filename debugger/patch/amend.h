@@ -6,7 +6,7 @@
  * A function of a new name that is typed along with them becomes a local, before the first. */
 #pragma once
 
-#include "core/base/version.h"
+#include "core/model/version.h"
 
 /* Whether `code` compiles, and gives a function or nil to some name that the files have a place
  * for.

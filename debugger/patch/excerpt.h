@@ -2,7 +2,7 @@
  * Its *steps* are that state's start, each record, and the state's end. */
 #pragma once
 
-#include "core/net/debugging.h"
+#include "core/net/messages/debugging.h"
 #include "core/task/parked.h"
 
 struct excerpt {

@@ -7,7 +7,7 @@
  *     helper        a function that a file names */
 #pragma once
 
-#include "core/base/version.h"
+#include "core/model/version.h"
 #include "debugger/patch/outline.h"
 
 struct location {

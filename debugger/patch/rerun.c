@@ -1,8 +1,8 @@
 #include "debugger/patch/rerun.h"
 
 #include "core/base/clock.h"
+#include "core/base/encoding/key.h"
 #include "core/base/isolation.h"
-#include "core/base/key.h"
 #include "core/base/memory.h"
 #include "core/task/workbench.h"
 #include "debugger/patch/memo.h"

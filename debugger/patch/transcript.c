@@ -1,7 +1,7 @@
 #include "debugger/patch/transcript.h"
 
-#include "core/base/json.h"
-#include "core/base/key.h"
+#include "core/base/encoding/json.h"
+#include "core/base/encoding/key.h"
 #include "core/base/text.h"
 
 #include <inttypes.h>

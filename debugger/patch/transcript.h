@@ -1,8 +1,8 @@
 /* What job code did in one step: a digest to compare, and the start of it as lines to show. */
 #pragma once
 
-#include "core/base/datum.h"
-#include "core/base/halt.h"
+#include "core/base/encoding/datum.h"
+#include "core/model/halt.h"
 
 enum { TRANSCRIPT_LIMIT_BYTES = 8 << 10 };
 

@@ -1,6 +1,6 @@
 #include "debugger/repl/completion.h"
 
-#include "core/base/pack.h"
+#include "core/base/encoding/pack.h"
 #include "core/client/arguments.h"
 #include "core/client/ask.h"
 #include "core/client/inquire.h"

@@ -1,8 +1,8 @@
 #include "debugger/replay/player.h"
 
-#include "core/base/key.h"
+#include "core/base/encoding/key.h"
 #include "core/base/memory.h"
-#include "core/task/outpost.h"
+#include "core/task/far/outpost.h"
 #include "core/task/workbench.h"
 #include "debugger/replay/stopwatch.h"
 

@@ -2,7 +2,7 @@
  * asked for only when others are wanted. */
 #pragma once
 
-#include "core/base/status.h"
+#include "core/model/status.h"
 #include "debugger/replay/itinerary.h"
 
 /* It lasts until the next is read. */

@@ -6,10 +6,10 @@
  * request cannot be met, and leaves the replay usable. */
 #pragma once
 
-#include "core/base/breakpoint.h"
-#include "core/base/probe.h"
-#include "core/base/version.h"
-#include "core/net/debugging.h"
+#include "core/model/breakpoint.h"
+#include "core/model/probe.h"
+#include "core/model/version.h"
+#include "core/net/messages/debugging.h"
 #include "debugger/replay/plan.h"
 #include "debugger/replay/standpoint.h"
 

@@ -1,6 +1,6 @@
 /* Writes halted records as a file that the job can read again. */
 #include "core/base/file.h"
-#include "core/net/requests.h"
+#include "core/net/messages/requests.h"
 #include "debugger/replay/private.h"
 
 #include <iconv.h>

@@ -2,7 +2,7 @@
  * is forked with a script, and answers that and each order once. */
 #pragma once
 
-#include "core/base/breakpoint.h"
+#include "core/model/breakpoint.h"
 #include "debugger/replay/slate.h"
 
 /* How to go on, and what to stop for. */

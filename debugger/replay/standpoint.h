@@ -1,7 +1,7 @@
 /* Where a replay stands, and how far that can be trusted. */
 #pragma once
 
-#include "core/base/status.h"
+#include "core/model/status.h"
 
 enum standing {
     /* Job code stands still, and can be probed. */

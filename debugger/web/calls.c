@@ -1,8 +1,8 @@
 #include "debugger/web/calls.h"
 
+#include "core/base/encoding/json/tape.h"
 #include "core/base/file.h"
 #include "core/base/interrupt.h"
-#include "core/base/json/tape.h"
 #include "core/base/memory.h"
 #include "core/base/quantity.h"
 #include "core/client/ask.h"

@@ -1,6 +1,6 @@
 /* The verbs for a run's code and its working files. */
+#include "core/base/encoding/json.h"
 #include "core/base/file.h"
-#include "core/base/json.h"
 #include "core/client/ask.h"
 #include "core/client/versions/proposal.h"
 #include "core/client/versions/vet.h"

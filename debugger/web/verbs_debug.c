@@ -1,6 +1,6 @@
 /* The verbs that step through an event's records. */
+#include "core/base/encoding/json.h"
 #include "core/base/interrupt.h"
-#include "core/base/json.h"
 #include "core/base/memory.h"
 #include "core/client/breakpoint.h"
 #include "core/client/console.h"

@@ -1,5 +1,5 @@
 /* The verbs for queries. */
-#include "core/base/json.h"
+#include "core/base/encoding/json.h"
 #include "core/client/query/answer_json.h"
 #include "core/client/query/query.h"
 #include "debugger/query/ready.h"

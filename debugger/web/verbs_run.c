@@ -1,5 +1,5 @@
 /* The verbs that look at a run. Each answer is small, however large the run. */
-#include "core/base/json.h"
+#include "core/base/encoding/json.h"
 #include "core/base/text.h"
 #include "core/client/ask.h"
 #include "core/client/state.h"

@@ -1,7 +1,7 @@
 /* Makes reading a column that a row cannot have an error, and never a silent nil. */
 #pragma once
 
-#include "core/base/shape/input.h"
+#include "core/model/shape/input.h"
 
 #include <lua.h>
 

@@ -2,7 +2,7 @@
  * share. */
 #pragma once
 
-#include "core/base/input.h"
+#include "core/model/input.h"
 #include "lua/values/stack.h"
 
 /* Every reader begins with this. */

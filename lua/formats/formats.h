@@ -2,7 +2,7 @@
  * record, so one that is parked, sampled or corrected comes this way again. */
 #pragma once
 
-#include "core/base/input.h"
+#include "core/model/input.h"
 #include "lua/host/host.h"
 #include "lua/values/stack.h"
 

@@ -1,7 +1,7 @@
 /* The options of darn.lines, darn.csv and darn.jsonl. */
 #pragma once
 
-#include "core/base/shape/input.h"
+#include "core/model/shape/input.h"
 
 #include <lua.h>
 

@@ -3,7 +3,7 @@
  * last. */
 #pragma once
 
-#include "core/base/secret.h"
+#include "core/model/secret.h"
 
 #include <lua.h>
 

@@ -1,7 +1,7 @@
 /* The frames of job code, copied out of Lua's stacks. Reading them allocates nothing from Lua. */
 #pragma once
 
-#include "core/base/halt.h"
+#include "core/model/halt.h"
 #include "lua/job/job.h"
 
 /* The chunk name of darn's own Lua code, whose frames are left out. */

@@ -1,6 +1,6 @@
 #include "lua/host/emit.h"
 
-#include "core/base/key.h"
+#include "core/base/encoding/key.h"
 #include "core/base/text.h"
 #include "lua/host/state.h"
 #include "lua/job/join.h"

@@ -1,7 +1,7 @@
 /* Checks what job code emits and hands it to the driver. */
 #pragma once
 
-#include "core/base/version.h"
+#include "core/model/version.h"
 #include "lua/library/fields.h"
 
 #include <lua.h>

@@ -1,6 +1,6 @@
 #include "lua/host/heap.h"
 
-#include "core/base/key.h"
+#include "core/base/encoding/key.h"
 #include "core/base/memory.h"
 
 #include <stdint.h>

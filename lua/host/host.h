@@ -3,10 +3,10 @@
  * functions, and a process has one open host at most. */
 #pragma once
 
-#include "core/base/datum.h"
-#include "core/base/halt.h"
-#include "core/base/run.h"
-#include "core/base/version.h"
+#include "core/base/encoding/datum.h"
+#include "core/model/halt.h"
+#include "core/model/run.h"
+#include "core/model/version.h"
 #include "lua/host/outage.h"
 
 #include <lua.h>

@@ -1,6 +1,6 @@
 #include "lua/host/streams.h"
 
-#include "core/base/key.h"
+#include "core/base/encoding/key.h"
 #include "lua/host/state.h"
 #include "lua/values/keys.h"
 

@@ -1,7 +1,7 @@
 /* The work of inspect_job(), for a process that can afford to crash. It takes over SIGALRM. */
 #pragma once
 
-#include "core/base/run.h"
+#include "core/model/run.h"
 
 /* A job is loaded once to learn its parameters, and if it has any, again with their values. */
 enum { EXAMINE_LOAD_LIMIT = 2 };

@@ -1,7 +1,7 @@
 /* Adds to a version the modules that its code requires from the job's folder and the libs. */
 #pragma once
 
-#include "core/base/run.h"
+#include "core/model/run.h"
 #include "lua/job/modules.h"
 
 struct gatherer {

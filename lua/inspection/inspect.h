@@ -1,7 +1,7 @@
 /* Turns a job file into a version, by loading it in a child process. */
 #pragma once
 
-#include "core/base/run.h"
+#include "core/model/run.h"
 
 /* Reads the job at `path`, which is relative to `directory`, as the first file of a version. */
 bool inspect_read_job(const char *path, const char *directory, struct arena *arena,

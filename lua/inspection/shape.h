@@ -1,7 +1,7 @@
 /* Describes a loaded job for those who will not run it. */
 #pragma once
 
-#include "core/base/version.h"
+#include "core/model/version.h"
 
 #include <lua.h>
 

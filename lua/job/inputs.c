@@ -1,7 +1,7 @@
 #include "lua/job/inputs.h"
 
+#include "core/base/encoding/varint.h"
 #include "core/base/text.h"
-#include "core/base/varint.h"
 #include "lua/formats/options.h"
 #include "lua/host/state.h"
 #include "lua/postgres/tables.h"

@@ -2,7 +2,7 @@
  * read nothing. */
 #pragma once
 
-#include "core/base/version.h"
+#include "core/model/version.h"
 
 #include <lua.h>
 

@@ -1,6 +1,6 @@
 #include "lua/job/join.h"
 
-#include "core/base/join_count.h"
+#include "core/model/join_count.h"
 #include "lua/formats/columns.h"
 #include "lua/host/call.h"
 #include "lua/library/names.h"

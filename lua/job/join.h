@@ -2,8 +2,8 @@
  * before its left ones: the former are held, and the latter streamed past them. */
 #pragma once
 
-#include "core/base/key.h"
-#include "core/base/shape/input.h"
+#include "core/base/encoding/key.h"
+#include "core/model/shape/input.h"
 
 #include <lua.h>
 

@@ -3,7 +3,7 @@
  * since other nodes would lack them. */
 #pragma once
 
-#include "core/base/version.h"
+#include "core/model/version.h"
 
 #include <lua.h>
 

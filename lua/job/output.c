@@ -1,6 +1,6 @@
 #include "lua/job/output.h"
 
-#include "core/base/json_fit.h"
+#include "core/base/encoding/json_fit.h"
 #include "core/base/memory.h"
 #include "lua/job/job.h"
 #include "lua/library/names.h"

@@ -1,7 +1,7 @@
 /* A job's `output`. */
 #pragma once
 
-#include "core/base/shape/output.h"
+#include "core/model/shape/output.h"
 
 #include <lua.h>
 

@@ -1,8 +1,8 @@
 /* The functions of one stage, which are all that a host runs of its job. */
 #pragma once
 
-#include "core/base/halt.h"
-#include "core/base/version.h"
+#include "core/model/halt.h"
+#include "core/model/version.h"
 
 #include <lua.h>
 

@@ -1,7 +1,7 @@
 /* Where bytes may be cut so that masking the pieces one by one misses no secret. */
 #pragma once
 
-#include "core/base/secret.h"
+#include "core/model/secret.h"
 
 /* How many bytes on each side of a cut can bear on it. */
 size_t cuts_margin(const struct secret_list *secrets);

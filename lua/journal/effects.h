@@ -1,7 +1,7 @@
 /* What replayed code has meant to do. Zeroed effects are empty and ready. */
 #pragma once
 
-#include "core/base/secret.h"
+#include "core/model/secret.h"
 
 enum deed_kind {
     DEED_APPEND,

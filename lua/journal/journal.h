@@ -2,7 +2,7 @@
  * the clock. An executor records it. A replay is answered from it, and touches nothing. */
 #pragma once
 
-#include "core/base/secret.h"
+#include "core/model/secret.h"
 
 struct host;
 struct journal;

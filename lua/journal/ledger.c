@@ -1,6 +1,6 @@
 #include "lua/journal/ledger.h"
 
-#include "core/base/varint.h"
+#include "core/base/encoding/varint.h"
 
 enum { FORMAT_VERSION = 1 };
 

@@ -1,7 +1,7 @@
 /* Writes answers to the ledger. Once that is full, those of the running scope are *held*, to be
  * kept only if it halts: so the record that a user will debug has its calls, whatever came before
  * it. */
-#include "core/base/varint.h"
+#include "core/base/encoding/varint.h"
 #include "lua/journal/state.h"
 
 static void measure_growth(struct journal *journal, size_t bytes_before) {

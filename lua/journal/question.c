@@ -1,7 +1,7 @@
 #include "lua/journal/question.h"
 
+#include "core/base/encoding/varint.h"
 #include "core/base/text.h"
-#include "core/base/varint.h"
 
 #include <limits.h>
 

@@ -2,7 +2,7 @@
  * as it arrives, so that journals, snapshots and messages hold only its mask. */
 #pragma once
 
-#include "core/base/secret.h"
+#include "core/model/secret.h"
 
 struct journal;
 

@@ -1,7 +1,7 @@
 /* This machine's answers to the questions that only read. Their text belongs to the arena given. */
 #pragma once
 
-#include "core/base/secret.h"
+#include "core/model/secret.h"
 #include "lua/journal/question.h"
 
 /* A file is journalled in blocks, so that other code may read it in other ways. */

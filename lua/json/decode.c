@@ -1,7 +1,7 @@
 #include "lua/json/decode.h"
 
-#include "core/base/json/flaw.h"
-#include "core/base/json/tape.h"
+#include "core/base/encoding/json/flaw.h"
+#include "core/base/encoding/json/tape.h"
 #include "lua/values/stack.h"
 #include "lua/values/values.h"
 

@@ -1,7 +1,7 @@
 #include "lua/json/library.h"
 
-#include "core/base/json.h"
-#include "core/base/json_fit.h"
+#include "core/base/encoding/json.h"
+#include "core/base/encoding/json_fit.h"
 #include "lua/host/state.h"
 #include "lua/json/decode.h"
 #include "lua/library/options.h"

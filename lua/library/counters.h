@@ -1,7 +1,7 @@
 /* darn.count(): named totals that a failed record leaves as it found them. */
 #pragma once
 
-#include "core/base/halt.h"
+#include "core/model/halt.h"
 
 #include <lua.h>
 

@@ -1,7 +1,7 @@
 /* The `darn` module that jobs require. lua/meta/darn.lua documents it. */
 #pragma once
 
-#include "core/base/secret.h"
+#include "core/model/secret.h"
 
 #include <lua.h>
 

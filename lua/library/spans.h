@@ -2,7 +2,7 @@
  * only a few are kept. The job never sees a time, and so stays deterministic. */
 #pragma once
 
-#include "core/base/span.h"
+#include "core/model/span.h"
 
 #include <lua.h>
 

@@ -2,7 +2,7 @@
  * version sees the same content. */
 #pragma once
 
-#include "core/base/side_file.h"
+#include "core/model/side_file.h"
 
 #include <lua.h>
 

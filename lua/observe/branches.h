@@ -3,7 +3,7 @@
  * within aside_run(). */
 #pragma once
 
-#include "core/base/probe.h"
+#include "core/model/probe.h"
 #include "lua/halts/variables.h"
 
 struct branching {

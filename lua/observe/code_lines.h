@@ -2,7 +2,7 @@
  * exists only once the code around it has run, so this reads the compiled form instead. */
 #pragma once
 
-#include "core/base/version.h"
+#include "core/model/version.h"
 
 struct code_line {
     uint32_t number; /* 0 if there is none. */

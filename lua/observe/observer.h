@@ -2,8 +2,8 @@
  * for, no hook is set. */
 #pragma once
 
-#include "core/base/breakpoint.h"
-#include "core/base/probe.h"
+#include "core/model/breakpoint.h"
+#include "core/model/probe.h"
 #include "lua/host/host.h"
 
 enum stop_reason {

@@ -1,7 +1,7 @@
 /* A *trap* is a breakpoint as one Lua state holds it, with its expressions compiled. */
 #pragma once
 
-#include "core/base/breakpoint.h"
+#include "core/model/breakpoint.h"
 #include "lua/halts/variables.h"
 
 struct trap {

@@ -2,7 +2,7 @@
  * A description's strings belong to `arena`, with their secrets masked. */
 #pragma once
 
-#include "core/base/shape/output.h"
+#include "core/model/shape/output.h"
 
 #include <lua.h>
 

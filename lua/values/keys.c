@@ -1,7 +1,7 @@
 #include "lua/values/keys.h"
 
-#include "core/base/key.h"
-#include "core/base/pack.h"
+#include "core/base/encoding/key.h"
+#include "core/base/encoding/pack.h"
 #include "core/base/text.h"
 #include "lua/host/host.h"
 #include "lua/values/stack.h"

@@ -1,4 +1,4 @@
-/* Lua values to and from the keys of core/base/key.h. */
+/* Lua values to and from the keys of core/base/encoding/key.h. */
 #pragma once
 
 #include "core/base/buffer.h"

@@ -4,9 +4,9 @@
  * a map has it, and is still a map when it is empty. */
 #pragma once
 
+#include "core/base/encoding/pack.h"
 #include "core/base/error.h"
 #include "core/base/list.h"
-#include "core/base/pack.h"
 
 #include <lua.h>
 

@@ -2,7 +2,7 @@
  * names the option that settles it. */
 #pragma once
 
-#include "core/base/input.h"
+#include "core/model/input.h"
 
 /* The header is looked for among this many rows that are not blank, within this many bytes. */
 enum { HEADER_SEARCH_ROWS = 100, HEADER_SEARCH_BYTES = 4 << 20 };

@@ -1,7 +1,7 @@
 /* The names of a CSV file's columns, and how a job's columns are found among them. */
 #pragma once
 
-#include "core/base/input.h"
+#include "core/model/input.h"
 
 enum { HEADING_LIMIT = 50000 };
 

@@ -1,7 +1,7 @@
 /* Reads numbers and booleans from cells. A spelling that could mean two things is refused. */
 #pragma once
 
-#include "core/base/shape/input.h"
+#include "core/model/shape/input.h"
 
 struct number_style {
     char decimal_mark;

@@ -2,7 +2,7 @@
  * that no later shell can send its result elsewhere. Credentials are secrets of the run. */
 #pragma once
 
-#include "core/base/run.h"
+#include "core/model/run.h"
 
 /* Settles what the run needs for `url`, which may be a plain path, from this process's environment.
  * Fails if darn has no such storage, or cannot use the settings or the credentials. */

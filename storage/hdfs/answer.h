@@ -1,7 +1,7 @@
 /* Reads the JSON of WebHDFS's answers. A NULL value is an absent one, and has no members. */
 #pragma once
 
-#include "core/base/json/tape.h"
+#include "core/base/encoding/json/tape.h"
 #include "storage/fs/exchange.h"
 #include "storage/fs/filesystem.h"
 

@@ -1,6 +1,6 @@
 #include "storage/hdfs/identity.h"
 
-#include "core/base/base64.h"
+#include "core/base/encoding/base64.h"
 #include "core/base/file.h"
 
 #include <pwd.h>

@@ -1,7 +1,7 @@
 /* As whom a run uses HDFS, from the settings that Hadoop's own tools read. */
 #pragma once
 
-#include "core/base/run.h"
+#include "core/model/run.h"
 
 /* The secret that holds a delegation token, as WebHDFS takes it. */
 #define HDFS_TOKEN_SECRET "HADOOP_TOKEN"

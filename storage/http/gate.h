@@ -1,7 +1,7 @@
 /* Holds this process's requests to its run's rate. Without a gate, all go at once. */
 #pragma once
 
-#include "core/net/work.h"
+#include "core/net/messages/work.h"
 
 struct http_gate {
     /* Asks the master. False if it is gone. */

@@ -1,6 +1,6 @@
 #include "storage/http/request.h"
 
-#include "core/base/base64.h"
+#include "core/base/encoding/base64.h"
 #include "storage/http/url.h"
 
 #include <ctype.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/error.h"
-#include "core/base/secret.h"
+#include "core/model/secret.h"
 
 enum { HTTP_CONCURRENCY_LIMIT = 128 };
 

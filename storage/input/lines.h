@@ -5,7 +5,7 @@
  * lines of CSV and JSON Lines are never wanted. */
 #pragma once
 
-#include "core/base/input.h"
+#include "core/model/input.h"
 
 enum { LINE_LIMIT_BYTES = 64 << 20 };
 

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "core/base/input.h"
+#include "core/model/input.h"
 #include "storage/fs/filesystem.h"
 
 /* A zeroed one is closed. */

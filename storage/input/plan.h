@@ -1,8 +1,8 @@
 /* Turns the paths on a command line into files, and files or items into splits. */
 #pragma once
 
-#include "core/base/input.h"
-#include "core/base/shape/input.h"
+#include "core/model/input.h"
+#include "core/model/shape/input.h"
 
 enum { PLAN_SPLIT_LIMIT = 1 << 22, PLAN_PARTITION_LIMIT = 4096 };
 

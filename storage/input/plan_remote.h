@@ -1,7 +1,7 @@
 /* From a URL to files. */
 #pragma once
 
-#include "core/base/input.h"
+#include "core/model/input.h"
 
 /* Adds the files that a remote file, folder or glob gives, as plan_find_files() does for a path. */
 bool plan_add_remote_files(const char *url, const struct input_shape *input, struct arena *arena,

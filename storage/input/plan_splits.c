@@ -1,8 +1,8 @@
 /* From files or items to splits and partitions. */
 #include "storage/input/plan.h"
 
-#include "core/base/chunk.h"
 #include "core/base/text.h"
+#include "core/model/chunk.h"
 #include "storage/fs/filesystem.h"
 #include "storage/input/lines.h"
 

@@ -1,7 +1,7 @@
 /* Tells what a file is from its first bytes. */
 #pragma once
 
-#include "core/base/input.h"
+#include "core/model/input.h"
 
 enum { SIGNATURE_HEAD_BYTES = 4 << 10 };
 

@@ -1,7 +1,7 @@
 /* Finds out what an input file holds. */
 #pragma once
 
-#include "core/base/input.h"
+#include "core/model/input.h"
 
 /* Fills in all of `file` but its name and path, in `arena`. Refuses a file that is plainly not what
  * `input` reads. */

@@ -2,8 +2,8 @@
  * only then moved into place, so that it appears whole or not at all. storage/outlet/ has how. */
 #pragma once
 
-#include "core/base/input.h"
-#include "core/base/shape/output.h"
+#include "core/model/input.h"
+#include "core/model/shape/output.h"
 
 /* The size, before compression, at which a folder's next part begins. The parts, in name order,
  * are the whole result. */

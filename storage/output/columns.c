@@ -1,7 +1,7 @@
 #include "storage/output/columns.h"
 
-#include "core/base/json.h"
-#include "core/base/key_pack.h"
+#include "core/base/encoding/json.h"
+#include "core/base/encoding/key_pack.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
 

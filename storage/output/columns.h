@@ -5,9 +5,9 @@
  * as one. Where there are none, the value is one cell. */
 #pragma once
 
+#include "core/base/encoding/pack.h"
 #include "core/base/error.h"
 #include "core/base/list.h"
-#include "core/base/pack.h"
 
 /* A zeroed one with its `names` set is ready. */
 struct columns {

@@ -1,6 +1,6 @@
 #include "storage/output/csv.h"
 
-#include "core/base/json.h"
+#include "core/base/encoding/json.h"
 #include "core/base/text.h"
 #include "storage/output/formula.h"
 

@@ -1,7 +1,7 @@
 /* A result's rows as text, in any of the formats. */
 #pragma once
 
-#include "core/base/shape/output.h"
+#include "core/model/shape/output.h"
 #include "storage/output/csv.h"
 #include "storage/output/row.h"
 

@@ -1,7 +1,7 @@
 #include "storage/output/jsonl.h"
 
-#include "core/base/json.h"
-#include "core/base/json_fit.h"
+#include "core/base/encoding/json.h"
+#include "core/base/encoding/json_fit.h"
 
 static bool check_cells(const struct cell_list *cells, struct error *err) {
     static const char *const MISFITS[] = {

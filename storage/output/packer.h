@@ -1,7 +1,7 @@
 /* Compresses one file. The same pieces give the same bytes: no time or name is stored. */
 #pragma once
 
-#include "core/base/shape/output.h"
+#include "core/model/shape/output.h"
 
 struct packer;
 

@@ -1,8 +1,8 @@
 #include "storage/output/row.h"
 
-#include "core/base/datum.h"
-#include "core/base/json.h"
-#include "core/base/key.h"
+#include "core/base/encoding/datum.h"
+#include "core/base/encoding/json.h"
+#include "core/base/encoding/key.h"
 #include "core/base/text.h"
 
 /* First bytes in MessagePack. */

@@ -3,7 +3,7 @@
  * sorted keys, and null is an empty column. */
 #pragma once
 
-#include "core/base/pack.h"
+#include "core/base/encoding/pack.h"
 
 /* Scratch space. A zeroed writer is ready. */
 struct row_writer {

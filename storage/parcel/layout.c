@@ -1,6 +1,6 @@
 #include "storage/parcel/layout.h"
 
-#include "core/base/varint.h"
+#include "core/base/encoding/varint.h"
 #include "storage/fs/location.h"
 
 #include <endian.h>

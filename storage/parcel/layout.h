@@ -6,7 +6,7 @@
  *   index  for each chunk, as varints: run, partition, index, file (0 for the head), size */
 #pragma once
 
-#include "core/base/chunk.h"
+#include "core/model/chunk.h"
 
 enum { PARCEL_HEADER_BYTES = 16 };
 

@@ -2,7 +2,7 @@
  * changes, and reads a *window* of a partition's chunks in one request. */
 #pragma once
 
-#include "core/base/chunk.h"
+#include "core/model/chunk.h"
 
 struct parcel_reader;
 

@@ -2,7 +2,7 @@
  * note of where it is, so that it can be removed without a master. */
 #pragma once
 
-#include "core/base/run.h"
+#include "core/model/run.h"
 
 /* Whether `url` can be written, with the access in use. It leaves no file behind. */
 bool shared_folder_probe(const char *url, struct error *err);

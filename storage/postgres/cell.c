@@ -1,6 +1,6 @@
 #include "storage/postgres/cell.h"
 
-#include "core/base/json.h"
+#include "core/base/encoding/json.h"
 #include "core/base/text.h"
 #include "storage/postgres/text.h"
 

@@ -1,7 +1,7 @@
 /* A job's value, as the text that PostgreSQL reads for a column. */
 #pragma once
 
-#include "core/base/pack.h"
+#include "core/base/encoding/pack.h"
 
 /* The kinds of column that take a value differently. */
 enum cell_form { FORM_PLAIN, FORM_INTEGER, FORM_BYTEA, FORM_JSON, FORM_DATE };

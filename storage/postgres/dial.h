@@ -1,7 +1,7 @@
 /* Connects to the database that a job names for its input or output. */
 #pragma once
 
-#include "core/base/run.h"
+#include "core/model/run.h"
 #include "storage/postgres/connection.h"
 
 /* `target` may hold the masks of the secrets in `settings`. The run's environment on the master

@@ -2,8 +2,8 @@
  * column: the oid of its type, a colon and its name. */
 #pragma once
 
-#include "core/base/secret.h"
-#include "core/base/shape/database.h"
+#include "core/model/secret.h"
+#include "core/model/shape/database.h"
 #include "storage/postgres/connection.h"
 
 /* All that the connection reads from here on is as of one moment, and it can write nothing. */

@@ -1,7 +1,7 @@
 /* What the catalogue says about a table that a job reads or fills. */
 #pragma once
 
-#include "core/base/shape/output.h"
+#include "core/model/shape/output.h"
 #include "storage/postgres/cell.h"
 #include "storage/postgres/connection.h"
 

@@ -1,7 +1,7 @@
 /* Which S3 server a run uses, and as whom, from the settings that AWS's own tools read. */
 #pragma once
 
-#include "core/base/run.h"
+#include "core/model/run.h"
 
 struct s3_keys {
     const char *id; /* NULL if there are none, and requests go unsigned. */

@@ -1,8 +1,8 @@
 /* The rows of a side file by key, in a file that every process of a machine maps. */
 #pragma once
 
-#include "core/base/input.h"
-#include "core/base/side_file.h"
+#include "core/model/input.h"
+#include "core/model/side_file.h"
 
 /* It stays open for the life of the process, so that a new Lua state finds its pages mapped. */
 struct side_index {

@@ -1,7 +1,7 @@
 #include "storage/side/key_reader.h"
 
-#include "core/base/json/flaw.h"
-#include "core/base/json/tape.h"
+#include "core/base/encoding/json/flaw.h"
+#include "core/base/encoding/json/tape.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "storage/csv/headings.h"

@@ -1,9 +1,9 @@
 /* Checks the rows of a side file, and gives the key of each as text. */
 #pragma once
 
-#include "core/base/input.h"
-#include "core/base/json/parser.h"
-#include "core/base/side_file.h"
+#include "core/base/encoding/json/parser.h"
+#include "core/model/input.h"
+#include "core/model/side_file.h"
 #include "storage/csv/cells.h"
 
 struct key_reader {

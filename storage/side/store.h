@@ -3,7 +3,7 @@
  * each file appears whole. */
 #pragma once
 
-#include "core/base/side_file.h"
+#include "core/model/side_file.h"
 
 /* Of the file as it is now, in `arena`. */
 bool side_digest(const char *path, struct arena *arena, const char **digest, struct error *err);

@@ -1,7 +1,7 @@
 /* Chunks in this process's memory, up to a limit. Zeroed, it is empty and takes none. */
 #pragma once
 
-#include "core/base/chunk.h"
+#include "core/model/chunk.h"
 
 struct remembered_chunk {
     struct chunk_name name;

@@ -2,7 +2,7 @@
  * survive its death, and after a power cut the store starts empty. */
 #pragma once
 
-#include "core/base/chunk.h"
+#include "core/model/chunk.h"
 
 struct chunk_store;
 

@@ -15,8 +15,8 @@
  *     spare/         the workers' partitions, once the run is done; see spares.h */
 #pragma once
 
-#include "core/base/run.h"
-#include "core/base/status.h"
+#include "core/model/run.h"
+#include "core/model/status.h"
 
 #define RUN_FOLDER_LOCK "lock"
 #define RUN_FOLDER_SOCKET "socket"

@@ -1,8 +1,8 @@
 #include "storage/stores/run_store.h"
 
 #include "core/base/memory.h"
-#include "core/net/debugging.h"
-#include "core/net/pledge.h"
+#include "core/net/messages/debugging.h"
+#include "core/net/messages/pledge.h"
 #include "core/sched/sched.h"
 #include "storage/stores/run_folder.h"
 

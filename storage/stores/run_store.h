@@ -1,9 +1,9 @@
 /* All that a master knows of its run, as numbered rows in a store. */
 #pragma once
 
-#include "core/base/chunk.h"
-#include "core/base/halt.h"
-#include "core/base/run.h"
+#include "core/model/chunk.h"
+#include "core/model/halt.h"
+#include "core/model/run.h"
 #include "storage/stores/store.h"
 
 /* These numbers are part of the format. A table of one row numbers it 0. */

@@ -2,7 +2,7 @@
  * one transaction until store_commit(), which also reports the first thing that went wrong. */
 #pragma once
 
-#include "core/base/chunk.h"
+#include "core/model/chunk.h"
 #include "storage/stores/store_check.h"
 
 /* A table's number and then big-endian numbers, so that rows sort by them. */

@@ -1,6 +1,6 @@
 #include "storage/telemetry/row.h"
 
-#include "core/base/varint.h"
+#include "core/base/encoding/varint.h"
 
 #include <assert.h>
 

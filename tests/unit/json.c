@@ -1,4 +1,4 @@
-#include "core/base/json.h"
+#include "core/base/encoding/json.h"
 
 #include "tests/unit/expect.h"
 

@@ -1,4 +1,4 @@
-#include "core/base/key.h"
+#include "core/base/encoding/key.h"
 
 #include "core/base/memory.h"
 #include "tests/support/random.h"

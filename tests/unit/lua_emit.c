@@ -1,5 +1,5 @@
+#include "core/base/encoding/varint.h"
 #include "core/base/memory.h"
-#include "core/base/varint.h"
 #include "tests/unit/lua_rig.h"
 
 RIG_SUITE(lua_emit);

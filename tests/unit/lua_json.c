@@ -1,5 +1,5 @@
-#include "core/base/json/flaw.h"
-#include "core/base/json/parser.h"
+#include "core/base/encoding/json/flaw.h"
+#include "core/base/encoding/json/parser.h"
 #include "tests/support/random.h"
 #include "tests/unit/lua_rig.h"
 

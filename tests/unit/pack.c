@@ -1,6 +1,6 @@
-#include "core/base/pack.h"
+#include "core/base/encoding/pack.h"
 
-#include "core/base/datum.h"
+#include "core/base/encoding/datum.h"
 #include "tests/support/random.h"
 #include "tests/unit/expect.h"
 

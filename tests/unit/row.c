@@ -1,6 +1,6 @@
 #include "storage/output/row.h"
 
-#include "core/base/key.h"
+#include "core/base/encoding/key.h"
 #include "core/base/memory.h"
 #include "tests/support/random.h"
 #include "tests/unit/expect.h"

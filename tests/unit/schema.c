@@ -1,6 +1,6 @@
-#include "core/base/schema.h"
+#include "core/base/encoding/schema.h"
 
-#include "core/base/json.h"
+#include "core/base/encoding/json.h"
 #include "tests/unit/expect.h"
 
 struct pet {

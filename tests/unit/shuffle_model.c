@@ -1,5 +1,5 @@
 /* Runs seeded jobs through collectors and a merge, and compares with a sorted list of the emits. */
-#include "core/base/key.h"
+#include "core/base/encoding/key.h"
 #include "core/base/memory.h"
 #include "core/task/shuffle/total.h"
 #include "tests/support/random.h"

@@ -1,5 +1,5 @@
 #include "core/base/memory.h"
-#include "core/base/secret.h"
+#include "core/model/secret.h"
 #include "tests/unit/expect.h"
 
 TestSuite(spelling, .timeout = 60);

@@ -1,4 +1,4 @@
-#include "core/task/peer.h"
+#include "core/task/depots/peer.h"
 
 #include <criterion/criterion.h>
 #include <sys/socket.h>

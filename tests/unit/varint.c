@@ -1,4 +1,4 @@
-#include "core/base/varint.h"
+#include "core/base/encoding/varint.h"
 
 #include "tests/support/random.h"
 #include "tests/unit/expect.h"

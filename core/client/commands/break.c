@@ -1,4 +1,4 @@
-#include "core/base/json.h"
+#include "core/base/encoding/json.h"
 #include "core/base/memory.h"
 #include "core/base/quantity.h"
 #include "core/base/text.h"

@@ -1,4 +1,4 @@
-#include "core/base/json.h"
+#include "core/base/encoding/json.h"
 #include "core/client/ask.h"
 #include "core/client/commands/commands.h"
 #include "core/client/inquire.h"

@@ -1,5 +1,5 @@
+#include "core/base/encoding/json.h"
 #include "core/base/interrupt.h"
-#include "core/base/json.h"
 #include "core/base/quantity.h"
 #include "core/client/ask.h"
 #include "core/client/commands/commands.h"

@@ -2,7 +2,7 @@
 #include "core/client/ask.h"
 #include "core/client/commands/commands.h"
 #include "core/client/console.h"
-#include "core/client/inputs.h"
+#include "core/client/input/inputs.h"
 #include "core/client/overview.h"
 #include "core/client/secrets.h"
 #include "core/client/versions/ship.h"

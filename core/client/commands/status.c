@@ -1,6 +1,6 @@
 #include "core/client/view/status.h"
 #include "core/base/clock.h"
-#include "core/base/json.h"
+#include "core/base/encoding/json.h"
 #include "core/client/commands/commands.h"
 #include "core/client/console.h"
 #include "core/client/home.h"

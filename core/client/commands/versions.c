@@ -1,7 +1,7 @@
 /* The commands that look at a run's versions, or write one out. None of them changes the run. */
 #include "core/client/view/versions.h"
+#include "core/base/encoding/json.h"
 #include "core/base/interrupt.h"
-#include "core/base/json.h"
 #include "core/client/ask.h"
 #include "core/client/commands/commands.h"
 #include "core/client/console.h"

@@ -4,7 +4,7 @@
 #include "core/client/ask.h"
 #include "core/client/state.h"
 #include "core/client/versions/checkout.h"
-#include "core/task/courier.h"
+#include "core/task/far/courier.h"
 #include "storage/fs/filesystem.h"
 #include "storage/outlet/parts.h"
 #include "storage/stores/run_folder.h"

@@ -2,8 +2,8 @@
  * device, a pipe) cannot be replaced, so the client writes the finished result to it. */
 #pragma once
 
-#include "core/base/run.h"
 #include "core/client/session.h"
+#include "core/model/run.h"
 
 /* Whether a job with this `output` can be written under `-o name`, which may be NULL. */
 bool output_check_format(const struct output_shape *shape, const char *name, struct error *err);

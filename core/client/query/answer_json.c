@@ -1,6 +1,6 @@
 #include "core/client/query/answer_json.h"
 
-#include "core/base/json.h"
+#include "core/base/encoding/json.h"
 
 #include <inttypes.h>
 

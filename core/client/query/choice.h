@@ -2,7 +2,7 @@
  * chosen if any of them fits it. */
 #pragma once
 
-#include "core/net/querying.h"
+#include "core/net/messages/querying.h"
 
 bool choice_includes(const char *on, const struct listed_node *node);
 /* Fails if a part of it fits no node, since that is more likely a slip than a wish. */

@@ -1,7 +1,7 @@
 #include "core/client/query/chrome_trace.h"
 
 #include "core/base/embedded.h"
-#include "core/base/json.h"
+#include "core/base/encoding/json.h"
 #include "core/client/query/answer_json.h"
 
 enum { NODE, TIME, NAME, REST };

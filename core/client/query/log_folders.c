@@ -1,6 +1,6 @@
 #include "core/client/query/log_folders.h"
 
-#include "core/net/work.h"
+#include "core/net/messages/work.h"
 
 #include <limits.h>
 #include <sys/stat.h>

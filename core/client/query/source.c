@@ -1,7 +1,7 @@
 #include "core/client/query/source.h"
 
+#include "core/base/encoding/json.h"
 #include "core/base/file.h"
-#include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/client/view/grid.h"
 #include "debugger/query/ready.h"

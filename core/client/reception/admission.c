@@ -1,7 +1,7 @@
 /* Makes a run for a client on another machine. */
 #include "core/base/clock.h"
 #include "core/base/file.h"
-#include "core/client/planning.h"
+#include "core/client/input/planning.h"
 #include "core/client/reception/private.h"
 #include "storage/fs/access.h"
 #include "storage/fs/filesystem.h"

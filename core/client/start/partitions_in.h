@@ -1,7 +1,7 @@
 /* The choice of --partitions-in. */
 #pragma once
 
-#include "core/base/run.h"
+#include "core/model/run.h"
 
 /* `text` is NULL for the default. `settings->directory` must be set. */
 bool partitions_in_read(const char *text, struct arena *arena, struct settings *settings,

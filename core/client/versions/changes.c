@@ -1,6 +1,6 @@
 #include "core/client/versions/changes.h"
 
-#include "core/base/json.h"
+#include "core/base/encoding/json.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/client/named_values.h"

@@ -1,7 +1,7 @@
 /* What differs between two versions of a job. */
 #pragma once
 
-#include "core/base/version.h"
+#include "core/model/version.h"
 
 struct file_change {
     const char *name;

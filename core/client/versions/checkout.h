@@ -3,7 +3,7 @@
  * looked for by their names from the current folder. */
 #pragma once
 
-#include "core/base/run.h"
+#include "core/model/run.h"
 
 struct checkout {
     const char *folder;

@@ -3,8 +3,8 @@
  * session's arena. */
 #pragma once
 
-#include "core/base/version.h"
 #include "core/client/session.h"
+#include "core/model/version.h"
 
 /* Forgets the edits of the current version if edits_save() has written them since it was made. */
 bool edits_forget_saved(struct session *session, struct version *current);

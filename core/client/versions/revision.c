@@ -3,7 +3,7 @@
 #include "core/base/quantity.h"
 #include "core/client/ask.h"
 #include "core/client/versions/edits.h"
-#include "core/task/outpost.h"
+#include "core/task/far/outpost.h"
 
 bool revision_begin(struct session *session, struct revision *revision) {
     *revision = (struct revision){.finished = FINISHED_CHECK};

@@ -2,11 +2,11 @@
  */
 #pragma once
 
-#include "core/base/run.h"
-#include "core/base/version.h"
 #include "core/client/arguments.h"
 #include "core/client/session.h"
 #include "core/client/versions/checkout.h"
+#include "core/model/run.h"
+#include "core/model/version.h"
 
 /* What becomes of finished work that a change would alter. */
 enum finished_work { FINISHED_CHECK, FINISHED_KEEP, FINISHED_REDO };

@@ -1,7 +1,7 @@
 #include "core/client/versions/vet.h"
 
+#include "core/base/encoding/json.h"
 #include "core/base/interrupt.h"
-#include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/client/ask.h"
 #include "core/client/state.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/base/run.h"
 #include "core/client/view/scene.h"
+#include "core/model/run.h"
 
 /* Appends what is parked, as in "3 records", "1 key and 2 tasks", "3 skipped" or "2 hits". */
 void event_append_amount(struct buffer *out, const struct event_status *event);

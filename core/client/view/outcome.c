@@ -1,11 +1,11 @@
 #include "core/client/view/outcome.h"
 
-#include "core/base/datum.h"
-#include "core/base/run.h"
+#include "core/base/encoding/datum.h"
 #include "core/base/text.h"
 #include "core/client/named_values.h"
 #include "core/client/view/event.h"
 #include "core/client/view/grid.h"
+#include "core/model/run.h"
 
 #include <inttypes.h>
 #include <sys/param.h>

@@ -1,6 +1,6 @@
 #include "core/client/view/scene.h"
 
-#include "core/base/json.h"
+#include "core/base/encoding/json.h"
 
 const struct phase_status *scene_current_phase(const struct run_status *status) {
     LIST_EACH (phase, &status->phases) {

@@ -2,8 +2,8 @@
  * that is safe for a terminal; they ask nothing and write nothing themselves. */
 #pragma once
 
-#include "core/base/version.h"
 #include "core/client/state.h"
+#include "core/model/version.h"
 
 /* How much of each event a scene holds: a little more than any short report shows. */
 enum { SCENE_RECORD_LIMIT = 5, SCENE_TEXT_LIMIT_BYTES = 1024 };

@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/client/view/scene.h"
-#include "core/net/reception.h"
+#include "core/net/messages/reception.h"
 
 /* As in "2018-03-02 14:05:00"; "" for 0. */
 struct short_text status_local_time(uint64_t wall_ms);

@@ -1,6 +1,6 @@
 #include "core/client/view/versions.h"
 
-#include "core/base/json.h"
+#include "core/base/encoding/json.h"
 #include "core/base/text.h"
 #include "core/client/view/grid.h"
 #include "core/client/view/status.h"

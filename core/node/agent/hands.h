@@ -1,7 +1,7 @@
 /* An agent's worker processes and their folders, kept in step with the gateway's roster. */
 #pragma once
 
-#include "core/net/pool.h"
+#include "core/net/messages/pool.h"
 #include "core/node/agent/agent.h"
 #include "storage/telemetry/recorder.h"
 

@@ -1,4 +1,4 @@
-#include "core/base/json.h"
+#include "core/base/encoding/json.h"
 #include "core/launch/hook.h"
 #include "core/node/master/private.h"
 #include "debugger/events/listing.h"

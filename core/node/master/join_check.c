@@ -1,6 +1,6 @@
 /* 7 and "7" never match, and only the master learns the types of both sides' keys. */
-#include "core/base/join_count.h"
 #include "core/base/text.h"
+#include "core/model/join_count.h"
 #include "core/node/master/private.h"
 
 static const char *type_of(const struct total_count *total, const struct input_shape *input) {

@@ -1,4 +1,4 @@
-#include "core/base/varint.h"
+#include "core/base/encoding/varint.h"
 #include "core/node/master/private.h"
 #include "debugger/events/rejects.h"
 #include "storage/stores/run_folder.h"

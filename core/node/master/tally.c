@@ -1,7 +1,7 @@
 #include "core/node/master/tally.h"
 
+#include "core/base/encoding/pack.h"
 #include "core/base/memory.h"
-#include "core/base/pack.h"
 
 void tally_free(struct tally *tally) {
     LIST_EACH (counter, &tally->counters) free(counter->name);

@@ -1,8 +1,8 @@
 /* Running totals over a run's stored stretches. A zeroed tally is empty. */
 #pragma once
 
-#include "core/base/run.h"
-#include "core/base/status.h"
+#include "core/model/run.h"
+#include "core/model/status.h"
 #include "core/sched/sched.h"
 
 struct total_count {

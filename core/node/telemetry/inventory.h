@@ -1,7 +1,7 @@
 /* A node's Setting table: what could make one node behave unlike another. */
 #pragma once
 
-#include "core/base/run.h"
+#include "core/model/run.h"
 #include "storage/telemetry/recorder.h"
 
 /* Zeroed, it has nothing. */

@@ -1,6 +1,6 @@
 #include "core/node/telemetry/trace.h"
 
-#include "core/base/phase.h"
+#include "core/model/phase.h"
 
 #include <stdio.h>
 

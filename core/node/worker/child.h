@@ -4,7 +4,7 @@
 
 #include "core/net/link.h"
 #include "core/task/cursor.h"
-#include "core/task/station.h"
+#include "core/task/far/station.h"
 
 struct child;
 

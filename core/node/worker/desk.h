@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/net/link.h"
-#include "core/task/station.h"
+#include "core/task/far/station.h"
 
 struct desk;
 

@@ -2,7 +2,7 @@
 
 #include "core/base/file.h"
 #include "core/net/tcp.h"
-#include "core/task/station.h"
+#include "core/task/far/station.h"
 #include "storage/telemetry/places.h"
 
 #include <errno.h>

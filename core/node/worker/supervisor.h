@@ -3,7 +3,7 @@
 
 #include "core/net/link.h"
 #include "core/node/worker/tracer.h"
-#include "core/task/station.h"
+#include "core/task/far/station.h"
 #include "storage/stores/chunk_store.h"
 
 struct supervisor;

@@ -3,7 +3,7 @@
  * later attempt that it has nothing left to do. */
 #pragma once
 
-#include "core/net/work.h"
+#include "core/net/messages/work.h"
 #include "core/task/workbench.h"
 
 /* Fills `report`, in `arena`. */

@@ -1,6 +1,6 @@
 #include "core/task/load/rows.h"
 
-#include "core/base/json.h"
+#include "core/base/encoding/json.h"
 #include "core/task/shuffle/merge.h"
 #include "core/task/shuffle/results.h"
 #include "core/task/source/source.h"

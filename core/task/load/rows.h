@@ -1,7 +1,7 @@
 /* The run's results in their final order, as lines for COPY, without those that were skipped. */
 #pragma once
 
-#include "core/net/work.h"
+#include "core/net/messages/work.h"
 #include "core/task/workbench.h"
 #include "storage/output/columns.h"
 #include "storage/postgres/table.h"

@@ -10,7 +10,7 @@
  */
 #pragma once
 
-#include "core/base/chunk.h"
+#include "core/model/chunk.h"
 
 #include <xxhash.h>
 

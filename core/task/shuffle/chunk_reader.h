@@ -1,7 +1,7 @@
 /* Reads one partition of one run, holding one chunk at a time. */
 #pragma once
 
-#include "core/base/varint.h"
+#include "core/base/encoding/varint.h"
 #include "core/task/shuffle/chunk_format.h"
 #include "core/task/shuffle/depot.h"
 

@@ -1,7 +1,7 @@
 /* Packs ordered entries into chunks, and puts those in a depot. A zeroed writer can be started. */
 #pragma once
 
-#include "core/base/varint.h"
+#include "core/base/encoding/varint.h"
 #include "core/task/shuffle/chunk_format.h"
 #include "core/task/shuffle/depot.h"
 #include "core/task/shuffle/word.h"

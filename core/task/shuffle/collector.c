@@ -4,7 +4,7 @@
  * out, byte for byte. */
 #include "core/task/shuffle/collector.h"
 
-#include "core/base/key.h"
+#include "core/base/encoding/key.h"
 #include "core/base/memory.h"
 #include "core/task/shuffle/pending.h"
 #include "core/task/shuffle/spill.h"

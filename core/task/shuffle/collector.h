@@ -5,8 +5,8 @@
  * collector_rollback(). A rolled-back record leaves nothing, however much it emitted. */
 #pragma once
 
-#include "core/base/combiner.h"
-#include "core/base/datum.h"
+#include "core/base/encoding/datum.h"
+#include "core/model/combiner.h"
 #include "core/task/shuffle/depot.h"
 
 struct collector_settings {

@@ -1,7 +1,7 @@
 /* Where the data path keeps chunks. In an executor this is its worker and that worker's peers. */
 #pragma once
 
-#include "core/base/chunk.h"
+#include "core/model/chunk.h"
 
 /* Stands for the depot's own worker as a holder. */
 #define DEPOT_SELF UINT32_MAX

@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "core/base/combiner.h"
-#include "core/base/datum.h"
+#include "core/base/encoding/datum.h"
+#include "core/model/combiner.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Finds the groups in a rising stream of sorting keys. A zeroed grouper is ready. */
 #pragma once
 
-#include "core/base/key.h"
+#include "core/base/encoding/key.h"
 
 struct grouper {
     struct buffer group; /* Of the last key. */

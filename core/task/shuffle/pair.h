@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "core/base/datum.h"
+#include "core/base/encoding/datum.h"
 #include "core/task/shuffle/word.h"
 
 enum {

@@ -4,7 +4,7 @@
  * When it fills up depends only on its settings and on the pairs since it was last empty. */
 #pragma once
 
-#include "core/base/combiner.h"
+#include "core/model/combiner.h"
 #include "core/task/shuffle/pair.h"
 
 /* A zeroed table can be started. */

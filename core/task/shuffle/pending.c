@@ -1,6 +1,6 @@
 #include "core/task/shuffle/pending.h"
 
-#include "core/base/key.h"
+#include "core/base/encoding/key.h"
 
 #include <xxhash.h>
 

@@ -4,7 +4,7 @@
  * memory stays at about a chunk however much one emits. */
 #pragma once
 
-#include "core/base/datum.h"
+#include "core/base/encoding/datum.h"
 #include "core/task/shuffle/depot.h"
 
 struct results *results_create(struct depot *depot, uint64_t output);

@@ -1,6 +1,6 @@
 #include "core/task/shuffle/spill.h"
 
-#include "core/base/key.h"
+#include "core/base/encoding/key.h"
 #include "core/base/memory.h"
 #include "core/task/shuffle/chunk_writer.h"
 #include "core/task/shuffle/grouper.h"

@@ -2,7 +2,7 @@
  * cannot take exactly; that number starts another subtotal, and a `struct total` adds them all. */
 #pragma once
 
-#include "core/base/datum.h"
+#include "core/base/encoding/datum.h"
 
 enum { SUBTOTAL_FLOATS = 3 };
 

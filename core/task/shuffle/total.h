@@ -3,8 +3,8 @@
  * integer and an equal float, "min" and "max" choose the integer. */
 #pragma once
 
-#include "core/base/combiner.h"
-#include "core/base/datum.h"
+#include "core/base/encoding/datum.h"
+#include "core/model/combiner.h"
 
 struct total *total_create(enum combiner combiner);
 void total_free(struct total *total);

@@ -2,7 +2,7 @@
  * only from its start, so without this each stretch would decode all those before it again. */
 #pragma once
 
-#include "core/net/work.h"
+#include "core/net/messages/work.h"
 #include "storage/input/lines.h"
 
 struct bookmark {

@@ -1,5 +1,5 @@
 /* Records that are streams of items, cut from the merged output of the phase before. */
-#include "core/base/key.h"
+#include "core/base/encoding/key.h"
 #include "core/task/shuffle/grouper.h"
 #include "core/task/shuffle/merge.h"
 #include "core/task/shuffle/results.h"

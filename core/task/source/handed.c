@@ -1,6 +1,6 @@
 /* The results of the stage before, each as the record {key = …, value = …}. */
-#include "core/base/key.h"
-#include "core/base/key_pack.h"
+#include "core/base/encoding/key.h"
+#include "core/base/encoding/key_pack.h"
 #include "core/task/shuffle/merge.h"
 #include "core/task/shuffle/results.h"
 #include "core/task/source/private.h"

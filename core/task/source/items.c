@@ -1,4 +1,4 @@
-#include "core/base/varint.h"
+#include "core/base/encoding/varint.h"
 #include "core/task/source/private.h"
 
 struct item_source {

@@ -1,7 +1,7 @@
 /* The records of one task, whatever its phase. */
 #pragma once
 
-#include "core/net/work.h"
+#include "core/net/messages/work.h"
 #include "core/task/parked.h"
 #include "core/task/shuffle/depot.h"
 #include "lua/host/host.h"

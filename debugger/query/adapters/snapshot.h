@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/base/buffer.h"
-#include "core/base/input.h"
+#include "core/model/input.h"
 #include "debugger/query/adapters/folders.h"
 
 enum following {

@@ -1,7 +1,7 @@
 #include "debugger/query/engine/outbox.h"
 
+#include "core/base/encoding/varint.h"
 #include "core/base/memory.h"
-#include "core/base/varint.h"
 
 static void add_name(struct outbox *outbox, const char *name) {
     struct value row = value_text(name);

@@ -1,8 +1,8 @@
 #include "debugger/query/engine/round.h"
 
+#include "core/base/encoding/varint.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "core/base/varint.h"
 
 struct round_state *round_make(const struct program *program, const char *node, const char *front,
                                const struct text_list *nodes, uint64_t row_limit) {

@@ -1,7 +1,7 @@
 /* All that a trove gives one query to read: its telemetry and its log folders. */
 #pragma once
 
-#include "core/net/querying.h"
+#include "core/net/messages/querying.h"
 #include "debugger/query/engine/row_source.h"
 #include "debugger/query/exchange/trove.h"
 

@@ -1,7 +1,7 @@
 #include "debugger/query/language/value.h"
 
+#include "core/base/encoding/varint.h"
 #include "core/base/text.h"
-#include "core/base/varint.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Replaces the stored copy of a parked record with one that the user has corrected. */
-#include "core/base/pack.h"
+#include "core/base/encoding/pack.h"
 #include "core/node/master/private.h"
 
 #include <inttypes.h>

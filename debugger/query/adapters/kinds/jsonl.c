@@ -1,6 +1,6 @@
 /* A JSON object on each line, whose members are found by name. */
-#include "core/base/json/flaw.h"
-#include "core/base/json/tape.h"
+#include "core/base/encoding/json/flaw.h"
+#include "core/base/encoding/json/tape.h"
 #include "core/base/memory.h"
 #include "debugger/query/adapters/decoder.h"
 #include "storage/csv/rows.h"

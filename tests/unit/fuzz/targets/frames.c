@@ -1,6 +1,6 @@
 /* Any message survives the wire, and so does whatever a damaged one is read as. */
-#include "core/base/json.h"
-#include "core/base/json/tape.h"
+#include "core/base/encoding/json.h"
+#include "core/base/encoding/json/tape.h"
 #include "core/net/messages.h"
 #include "tests/unit/fuzz/fuzz.h"
 

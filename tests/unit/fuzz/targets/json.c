@@ -1,8 +1,8 @@
 /* darn's explainer finds a flaw exactly where simdjson does, and values survive being written. */
-#include "core/base/json.h"
+#include "core/base/encoding/json.h"
 
-#include "core/base/json/flaw.h"
-#include "core/base/json/tape.h"
+#include "core/base/encoding/json/flaw.h"
+#include "core/base/encoding/json/tape.h"
 #include "lua/json/decode.h"
 #include "tests/unit/fuzz/fuzz.h"
 #include "tests/unit/fuzz/lua_state.h"

@@ -1,7 +1,7 @@
 /* Keys read back as they were put, and their bytes sort as their values do. */
-#include "core/base/key_pack.h"
+#include "core/base/encoding/key_pack.h"
+#include "core/base/encoding/pack.h"
 #include "core/base/list.h"
-#include "core/base/pack.h"
 #include "tests/unit/fuzz/fuzz.h"
 
 #include <math.h>

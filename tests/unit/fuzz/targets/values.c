@@ -1,8 +1,8 @@
 /* darn's reader of MessagePack agrees with msgpack-c, and equal values give equal bytes. */
 #include "lua/values/values.h"
 
-#include "core/base/json.h"
-#include "core/base/json/tape.h"
+#include "core/base/encoding/json.h"
+#include "core/base/encoding/json/tape.h"
 #include "tests/unit/fuzz/fuzz.h"
 #include "tests/unit/fuzz/lua_state.h"
 
