@@ -3,6 +3,9 @@
 #include "storage/postgres/table.h"
 
 #include <ctype.h>
+#include <strings.h>
+
+#define MARKS "/-. _\\"
 
 static bool is_digit(struct slice text, size_t at) {
     return at < text.size && (unsigned)(text.data[at] - '0') <= 9;
@@ -18,34 +21,67 @@ static size_t take_digits(struct slice text, size_t *at) {
     return *at - start;
 }
 
-static bool take_mark(struct slice text, size_t *at) {
+static bool take_any(struct slice text, size_t *at, const char *marks) {
     size_t start = *at;
-    while (is_among(text, *at, "/-. ")) ++*at;
+    while (is_among(text, *at, marks)) ++*at;
     return *at > start;
 }
 
+static bool take_month(struct slice text, size_t *at) {
+    static const char MONTHS[] = "janfebmaraprmayjunjulaugsepoctnovdec";
+    if (text.size - *at < strlen("jan") || !isalpha((unsigned char)text.data[*at])) return false;
+    for (const char *month = MONTHS; *month; month += strlen("jan")) {
+        if (strncasecmp(text.data + *at, month, strlen("jan")) != 0) continue;
+        while (*at < text.size && isalpha((unsigned char)text.data[*at])) ++*at;
+        return true;
+    }
+    return false;
+}
+
+/* One of one or two digits, with any marks before it, that is no hour. */
+static bool take_short_number(struct slice text, size_t *at, const char *marks) {
+    take_any(text, at, marks);
+    size_t digits = take_digits(text, at);
+    return digits > 0 && digits <= 2 && !is_among(text, *at, ":");
+}
+
 /* After a number of one or two digits. A month's name leaves a doubt only beside a short year, as
- * in 03-Feb-24. What goes on with a point or a colon is an address or a time. */
+ * in 03-Feb-24. What goes on with a point and a digit is an address. */
 static bool take_rest_of_date(struct slice text, size_t *at) {
-    if (!take_mark(text, at)) return false;
-    size_t start = *at;
-    while (*at < text.size && isalpha((unsigned char)text.data[*at])) ++*at;
-    bool has_name = *at > start;
-    size_t middle = has_name ? 0 : take_digits(text, at);
-    if (has_name ? *at - start < strlen("Feb") : middle == 0 || middle > 2) return false;
-    size_t last = take_mark(text, at) ? take_digits(text, at) : 0;
-    if (has_name) return last > 0 && last <= 2 && !is_among(text, *at, ":");
+    take_any(text, at, MARKS);
+    if (take_month(text, at)) return take_short_number(text, at, MARKS ",");
+    if (!take_short_number(text, at, "") || !take_any(text, at, MARKS)) return false;
+    size_t last = take_digits(text, at);
     return last > 0 && last <= 4 && !(is_among(text, *at, ".") && is_digit(text, *at + 1));
 }
 
+/* A year in full settles the order of the two parts that follow it, so they are taken too. */
+static void take_month_and_day(struct slice text, size_t *at) {
+    size_t end = *at;
+    if (!take_any(text, &end, MARKS)) return;
+    if ((take_month(text, &end) || take_short_number(text, &end, "")) &&
+        take_short_number(text, &end, MARKS))
+        *at = end;
+}
+
+/* Moves past the word, number or mark at `*at`, or past the ambiguous date that begins there. */
+static bool take_part(struct slice text, size_t *at) {
+    bool is_tail = *at > 0 && is_among(text, *at - 1, "/-+.:");
+    bool is_month = take_month(text, at);
+    size_t digits = is_month ? 0 : take_digits(text, at), end = *at;
+    bool is_ambiguous =
+        is_month ? take_short_number(text, &end, MARKS) && take_short_number(text, &end, MARKS ",")
+                 : digits > 0 && digits <= 2 && !is_tail && take_rest_of_date(text, &end);
+    if (is_ambiguous) *at = end;
+    if (digits == 4 && !is_tail) take_month_and_day(text, at);
+    if (digits == 0 && !is_month) ++*at;
+    return is_ambiguous;
+}
+
 struct slice dates_find_ambiguous(struct slice text) {
-    for (size_t at = 0; at < text.size; at++) {
-        if (!is_digit(text, at)) continue;
+    for (size_t at = 0; at < text.size;) {
         size_t start = at;
-        if (take_digits(text, &at) > 2 || (start > 0 && is_among(text, start - 1, "/-+.:")))
-            continue;
-        size_t end = at;
-        if (take_rest_of_date(text, &end)) return (struct slice){text.data + start, end - start};
+        if (take_part(text, &at)) return (struct slice){text.data + start, at - start};
     }
     return (struct slice){0};
 }
