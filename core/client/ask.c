@@ -11,6 +11,15 @@ static bool give_up_on_master(struct session *session, const char *cause) {
     return session_fail(session);
 }
 
+/* The cause may be damage to the store itself, so this does not promise that the work is there. */
+static bool leave_broken_master(struct session *session, const char *cause) {
+    error_format(&session->err,
+                 "%s\nOnce that is mended, 'darn resume%s' goes on from the finished work.", cause,
+                 session_run_option(session));
+    session_leave(session);
+    return session_fail(session);
+}
+
 static bool lose_master(struct session *session) {
     struct error *err = &session->err;
     session->has_lost_master = true;
@@ -44,7 +53,7 @@ static bool exchange(struct session *session, enum message_kind kind, const void
     }
     struct notice notice;
     if (!decode(session, reply, &session->arena, &notice)) return false;
-    if (reply->kind == MESSAGE_BROKEN) return give_up_on_master(session, notice.text);
+    if (reply->kind == MESSAGE_BROKEN) return leave_broken_master(session, notice.text);
     return error_set(err, "%s", notice.text);
 }
 

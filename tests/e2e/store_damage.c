@@ -43,6 +43,7 @@ static void expect_refusal(const char *reason) {
     shell("cp " RUN_STORE " before");
     struct ending ending = darn(EXIT_FAILED, "retry");
     expect_in(ending.err, reason);
+    expect_in(ending.err, "Once that is mended");
     expect_text(ending.out, "");
     shell("cmp before " RUN_STORE);
 }
