@@ -41,7 +41,7 @@ SOURCES := $(filter-out core/main.c,$(call find,$(SOURCE_FOLDERS),*.c))
 CXX_SOURCES := $(call find,$(SOURCE_FOLDERS),*.cpp)
 EMBEDDED := $(filter-out lua/meta/%,$(call find,lua debugger,*.lua)) \
 	jobs/starter.lua $(wildcard core/launch/yarn/* debugger/query/ready/* debugger/query/*.ndlog) $(call find,debugger/web/page,*.*)
-SUITES := unit sim e2e
+SUITES := e2e unit sim
 
 # Flags
 
@@ -51,11 +51,16 @@ LIBRARIES := lua5.4 libuv $(MSGPACK) lmdb libxxhash libedit zlib libzstd libpcre
 # These are loaded on first use, so only their headers are needed here.
 LOADED_LIBRARIES := expat libarchive libcurl libmicrohttpd libpq libssl
 
-CFLAGS ?= -O2 -g -fno-plt -flto=auto
-SANITIZER_FLAGS := -Og -g1 -fno-omit-frame-pointer -fsanitize=address,undefined \
-	-fno-sanitize-recover=all
-COMMON_FLAGS := -std=gnu17 -D_GNU_SOURCE -I. -Wall -Wextra $(CPPFLAGS) \
+CFLAGS ?= -O2 -g1 -fno-plt -flto=auto
+SANITIZERS := -Og -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+# The tests spend most of their time starting processes, which UBSan's megabytes of messages slow
+# down. So it traps instead, and ASan names the line. TRAP= builds with the messages.
+TRAP ?= -fsanitize-undefined-trap-on-error
+SANITIZER_FLAGS := $(SANITIZERS) $(TRAP) -no-pie
+COMMON_FLAGS := -pipe -std=gnu17 -D_GNU_SOURCE -I. -Wall -Wextra $(CPPFLAGS) \
 	$(patsubst -I%,-isystem %,$(call pkg-config,--cflags $(LIBRARIES) $(LOADED_LIBRARIES)))
+# System headers that are parsed once for all files. Lint does without, to find missing includes.
+PRECOMPILED ?= fcntl inttypes signal stdio stdlib string unistd lauxlib
 C_LIBS := -Wl,--as-needed $(call pkg-config,--libs $(LIBRARIES)) -lm
 # C++ is only for reaching simdjson.
 CXX_FLAGS := -std=gnu++17 -fno-exceptions -I. -Wall -Wextra $(CPPFLAGS) \
@@ -84,10 +89,10 @@ $(BUILD)/embedded_files.c: .ci/embed $(EMBEDDED) $(BUILD)/embedded.list
 	$(call step,EMBED)
 	$(Q).ci/embed $(EMBEDDED) >$@
 
-# The rules for one build of darn, in the folder $1 with the flags $2.
+# The rules for one build of darn, in the folder $1 with the flags $2 and the precompiled headers $3.
 define variant
 $1/flags: always | needs-build
-	$$(call remember,$$(CC) $$(COMMON_FLAGS) $2 $$(LDFLAGS) $$(C_LIBS))
+	$$(call remember,$$(CC) $$(COMMON_FLAGS) $2 $3 $$(LDFLAGS) $$(C_LIBS))
 
 $1/cxx-flags: always | needs-build
 	$$(call remember,$$(CXX) $$(CXX_FLAGS) $2 $$(CXX_LIBS))
@@ -96,9 +101,13 @@ $1/objects/%.o: %.cpp $1/cxx-flags
 	$$(call step,CXX)
 	$$(Q)$$(CXX) $$(CXX_FLAGS) $2 -MMD -MP -c $$< -o $$@
 
-$1/objects/%.o: %.c $1/flags
+$1/system.h: $1/flags
+	$$(call step,CC,$$@.gch)
+	$$(Q)printf '#include <%s.h>\n' $3 >$$@ && $$(CC) $$(COMMON_FLAGS) $2 -c $$@ -o $$@.gch
+
+$1/objects/%.o: %.c $1/flags $(if $3,$1/system.h)
 	$$(call step,CC)
-	$$(Q)$$(CC) $$(COMMON_FLAGS) $2 -MMD -MP -c $$< -o $$@
+	$$(Q)$$(CC) $$(COMMON_FLAGS) $2 $(if $3,-include $1/system.h) -MMD -MP -c $$< -o $$@
 
 $1/objects/embedded_files.o: $$(BUILD)/embedded_files.c core/base/embedded.h $1/flags
 	$$(call step,CC)
@@ -116,8 +125,8 @@ $1/darn: $1/objects/core/main.o $1/libdarn.a
 -include $$(call find,$1/objects,*.d)
 endef
 
-$(eval $(call variant,$(BUILD),$$(CFLAGS)))
-$(eval $(call variant,$(SANITIZED),$$(SANITIZER_FLAGS)))
+$(eval $(call variant,$(BUILD),$$(CFLAGS),$(PRECOMPILED)))
+$(eval $(call variant,$(SANITIZED),$$(SANITIZER_FLAGS),$(PRECOMPILED)))
 
 clean:
 	rm -rf $(BUILD)
@@ -170,8 +179,7 @@ test-editor: $(SANITIZED)/darn
 
 test:
 	@.ci/packages install build test
-	@$(MAKE) $(BUILD)/darn $(SANITIZED)/darn $(SUITES:%=$(SANITIZED)/test-%)
-	@for suite in $(SUITES); do $(MAKE) test-$$suite || exit; done
+	@$(MAKE) $(BUILD)/darn $(SUITES:%=test-%)
 
 demo:
 	@.ci/packages install build
@@ -188,7 +196,7 @@ FUZZED := $(wildcard $(addsuffix .c,core/net/messages debugger/dap/editor debugg
 	$(addprefix lua/,inspection/tokens json/decode patterns/* values/values*) \
 	$(addprefix debugger/query/,adapters/* adapters/kinds/* engine/* language/*)))
 # Clang's check of pointers refuses NULL + 0, which an empty slice may compute.
-FUZZ_FLAGS := $(SANITIZER_FLAGS) -fno-sanitize=pointer-overflow
+FUZZ_FLAGS := $(SANITIZERS) -fno-sanitize=pointer-overflow
 
 $(FUZZ)/objects/%.o: %.c $(FUZZ)/flags
 	$(call step,CC)

@@ -158,10 +158,11 @@ void darn_setup(void) {
     start_sweeper();
     unsetenv("DARN_HOME");
     setenv("LC_ALL", "C", true);
-    /* Beside ASan, GCC's UBSan ignores log_path. Its abort reaches the log through handle_abort,
-     * as a failed assertion does. */
+    /* UBSan's trap reaches the log through handle_sigill. Built with messages, it ignores log_path
+     * beside ASan, but its abort gets there through handle_abort, as a failed assertion does. */
     const char *log = scratch_path(REPORT_PREFIX);
-    setenv("ASAN_OPTIONS", arena_format(&arena, "handle_abort=1:log_path=%s", log), true);
+    setenv("ASAN_OPTIONS", arena_format(&arena, "handle_abort=1:handle_sigill=1:log_path=%s", log),
+           true);
     setenv("UBSAN_OPTIONS", arena_format(&arena, "abort_on_error=1:log_path=%s", log), true);
     signal(SIGPIPE, SIG_IGN);
     cr_assert(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0);

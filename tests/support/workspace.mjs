@@ -22,10 +22,10 @@ const capped = (program, words) =>
 export function scratch(test) {
   const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "darn-test-")));
   const log = `log_path=${folder}/sanitizer`;
-  // Beside ASan, GCC's UBSan ignores log_path. Its abort reaches the log through handle_abort.
+  // UBSan's trap or abort reaches the log through ASan, since GCC's UBSan ignores log_path.
   const env = {
     ...process.env,
-    ASAN_OPTIONS: `hard_rss_limit_mb=${CAP_MEGABYTES}:handle_abort=1:${log}`,
+    ASAN_OPTIONS: `hard_rss_limit_mb=${CAP_MEGABYTES}:handle_abort=1:handle_sigill=1:${log}`,
     UBSAN_OPTIONS: `abort_on_error=1:${log}`,
   };
   const place = (name) => path.join(folder, name);
