@@ -6,6 +6,8 @@ local programs = {}
 
 local scratch = os.getenv("BENCH") .. "/scratch"
 
+local ON_ONE_CORE = [[taskset -c "$(taskset -cp $$ | grep -o '[0-9]*$')"]]
+
 -- How to start each peer, given the workload's folder. It reads $INPUT and writes $OUTPUT.
 local peers = {
   duckdb = '"$DUCKDB" -no-init -bail -cmd "SET threads = 2" -f %s/duckdb.sql',
@@ -51,7 +53,8 @@ local function command_of(workload, name, folder)
     local form = '"$DARN" query %s/query.ndlog --logs n1="$BENCH/data" %s >"$OUTPUT"'
     return form:format(shell.quote(folder), workload.options or "")
   end
-  return ('"$DARN" run %s %s -w %d %s %s'):format(
+  return ('%s "$DARN" run %s %s -w %d %s %s'):format(
+    workload.one_core and workload.one_core[name] and ON_ONE_CORE or "",
     shell.quote(("%s/%s.lua"):format(folder, workload.job or name)),
     workload.inputs and workload.inputs[name] or workload.data and '"$INPUT"' or "",
     workload.workers and workload.workers[name] or 2,
@@ -146,11 +149,10 @@ end
 -- Runs two commands at once on one core, and returns the figures of each. A shared machine's speed
 -- varies by more than the difference between them, and this way both meet the same speed.
 function programs.side_by_side(workload, one, other)
-  local form = 'taskset -c "$core" "$BENCH/measure" %s sh -c %s &'
+  local form = ON_ONE_CORE .. ' "$BENCH/measure" %s sh -c %s &'
   programs.step(
     workload,
     table.concat({
-      "core=$(taskset -cp $$ | grep -o '[0-9]*$');",
       form:format("one.report", shell.quote(one)),
       form:format("other.report", shell.quote(other)),
       "wait",

@@ -13,6 +13,7 @@
 --   job       the job that every program runs, where they differ only in inputs or workers
 --   folder    the workload whose folder it shares
 --   workers   for each job, how many; by default, 2
+--   one_core  the jobs whose processes must all share one core
 --   options   more arguments for `darn run` or `darn query`
 --   wrapper   a script of its folder that runs each measurement, and writes $OUTPUT for it
 --   held      the jobs that must hold instead of finishing, and what their reports must say
@@ -24,13 +25,14 @@ local against_peers = { "duckdb", "script", "plain", "tuned" }
 local function two_workers_against_one(name, kind)
   return {
     name = "workers-" .. name,
-    about = ("plain %s on one worker and on two"):format(name),
+    about = ("plain %s on one worker with one core, on one worker, and on two"):format(name),
     data = '"$BENCH/generate" ' .. kind,
     input = name,
     folder = name,
     job = "plain",
-    programs = { "one", "two" },
-    workers = { one = 1 },
+    programs = { "pinned", "one", "two" },
+    workers = { pinned = 1, one = 1 },
+    one_core = { pinned = true },
     baseline = { "two" },
   }
 end
