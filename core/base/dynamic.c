@@ -1,9 +1,10 @@
 #include "core/base/dynamic.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <string.h>
 
-bool dynamic_load(const char *file, const char *const *names, void *functions, struct error *err) {
+static bool load(const char *file, const char *const *names, void *functions, struct error *err) {
     void *function;
     memcpy(&function, functions, sizeof function);
     if (function) return true;
@@ -15,6 +16,14 @@ bool dynamic_load(const char *file, const char *const *names, void *functions, s
         memcpy((char *)functions + --left * sizeof function, &function, sizeof function);
     }
     return left == 0 || error_set(err, "%s; install %s on this machine", dlerror(), file);
+}
+
+bool dynamic_load(const char *file, const char *const *names, void *functions, struct error *err) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    bool ok = load(file, names, functions, err);
+    pthread_mutex_unlock(&lock);
+    return ok;
 }
 
 extern const char *first_library[] __asm__("__start_darn_libraries") __attribute__((weak));

@@ -7,6 +7,7 @@
 #include "storage/input/plan_remote.h"
 #include "storage/input/spool.h"
 #include "storage/input/survey.h"
+#include "storage/input/survey_threads.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,6 +27,7 @@ struct finder {
     const char *spool_folder;
     struct arena *arena;
     struct input_file_list *files;
+    size_t waiting_count; /* The last of `files`, which are local and yet to be surveyed. */
 
     /* Neighbours share these, and asking again for each would cost more than reading it. */
     struct slice folder;     /* As the last file's name has it, through its last slash. */
@@ -45,17 +47,28 @@ bool plan_survey_file(const char *name, const char *path, const struct input_sha
     return survey_file(file, input, arena, err);
 }
 
-static bool add_file(struct finder *finder, const char *name, const char *path, struct error *err) {
-    struct input_file file;
-    if (!plan_survey_file(name, path, finder->input, finder->arena, &file, err)) return false;
-    LIST_PUSH_IN(finder->arena, finder->files, file);
-    return true;
+static bool survey_waiting(struct finder *finder, struct error *err) {
+    size_t count = finder->waiting_count;
+    finder->waiting_count = 0;
+    return count == 0 || survey_in_threads(finder->files->items + finder->files->count - count,
+                                           count, finder->input, finder->arena, err);
 }
 
+static void add_file(struct finder *finder, const char *name, const char *path) {
+    LIST_PUSH_IN(finder->arena, finder->files,
+                 (struct input_file){.name = arena_copy_text(finder->arena, name),
+                                     .path = arena_copy_text(finder->arena, path),
+                                     .origin = ""});
+    finder->waiting_count++;
+}
+
+/* A stream can be read only once, so it is left alone if an earlier file is refused. */
 static bool add_stream(struct finder *finder, const char *name, int descriptor, struct error *err) {
+    if (!survey_waiting(finder, err)) return false;
     char *copy = spool_copy(descriptor, name, finder->spool_folder, err);
     if (!copy) return false;
-    bool ok = add_file(finder, name, copy, err);
+    add_file(finder, name, copy);
+    bool ok = survey_waiting(finder, err);
     if (!ok) unlink(copy);
     free(copy);
     return ok;
@@ -102,7 +115,8 @@ static bool add_regular(struct finder *finder, const char *name, dev_t device, b
     /* /dev/stdin can lead to a deleted file, which has no path that a worker could open. */
     bool has_path = is_link ? realpath(name, path) != NULL : resolve_folder_of(finder, name, path);
     if (!has_path || is_generated(finder, name, device)) return add_copy(finder, name, err);
-    return add_file(finder, name, path, err);
+    add_file(finder, name, path);
+    return true;
 }
 
 /* fts notices a link to a folder that it is inside, but not one to a folder above the root. */
@@ -189,7 +203,8 @@ static bool add_matches(struct finder *finder, const char *pattern, struct error
 static bool add_argument(struct finder *finder, const char *name, struct error *err) {
     if (strcmp(name, "-") == 0) return add_stream(finder, "(standard input)", STDIN_FILENO, err);
     if (filesystem_is_remote(name)) {
-        return plan_add_remote_files(name, finder->input, finder->arena, finder->files, err);
+        return survey_waiting(finder, err) &&
+               plan_add_remote_files(name, finder->input, finder->arena, finder->files, err);
     }
     bool is_pattern = strpbrk(name, "*?[") && access(name, F_OK) != 0;
     return is_pattern ? add_matches(finder, name, err) : add_path(finder, name, err);
@@ -209,7 +224,7 @@ bool plan_find_files(const struct text_list *paths, const struct input_shape *in
             return error_set(err, "%s holds no files; hidden ones are read only if named", name);
         }
     }
-    return true;
+    return survey_waiting(&finder, err);
 }
 
 bool plan_refresh_file(struct input_file *file, const struct input_shape *input,

@@ -47,27 +47,23 @@ static const char *resolve(const char *path, struct arena *arena) {
     return NULL;
 }
 
-/* `status` is that of `path`, or NULL if nothing is there yet. */
 static bool would_replace(const char *path, const struct stat *status, const char *needed,
                           struct arena *scratch) {
     struct stat other;
-    if (stat(needed, &other) == 0) {
-        if (status && status->st_dev == other.st_dev && status->st_ino == other.st_ino) return true;
-        if (!status || !S_ISDIR(status->st_mode)) return false;
-    }
-    const char *resolved = resolve(needed, scratch);
+    if (stat(needed, &other) == 0 && status->st_dev == other.st_dev &&
+        status->st_ino == other.st_ino)
+        return true;
+    const char *resolved = S_ISDIR(status->st_mode) ? resolve(needed, scratch) : NULL;
     return resolved && file_lies_within(resolved, path);
 }
 
-static bool check_unprotected(const char *name, const char *path,
+static bool check_unprotected(const char *name, const char *path, const struct stat *status,
                               const struct text_list *protected_paths, struct error *err) {
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
     struct arena scratch = {0};
     const char *victim = NULL;
     for (size_t i = 0; !victim && i < protected_paths->count; i++) {
         const char *needed = protected_paths->items[i];
-        if (would_replace(path, exists ? &status : NULL, needed, &scratch)) victim = needed;
+        if (would_replace(path, status, needed, &scratch)) victim = needed;
         arena_reset(&scratch);
     }
     arena_free(&scratch);
@@ -116,8 +112,8 @@ bool destination_resolve(const char *path, const char *run_id,
                          path);
     }
     const char *parent = parent_of(resolved, arena);
-    if (!check_unprotected(path, resolved, protected_paths, err) ||
-        (exists && !check_replaceable(path, is_folder, err))) {
+    if (exists && (!check_unprotected(path, resolved, &status, protected_paths, err) ||
+                   !check_replaceable(path, is_folder, err))) {
         return false;
     }
     const char *draft = outlet_name_draft(resolved, run_id, arena);

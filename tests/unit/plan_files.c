@@ -85,6 +85,23 @@ Test(plan_files, every_link_on_the_way_to_a_file_is_resolved) {
     }
 }
 
+Test(plan_files, many_files_each_keep_their_own_header_and_the_first_flaw_is_named) {
+    enum { COUNT = 600 };
+    for (int i = 0; i < COUNT; i++)
+        scratch_write(arena_format(&arena, "d/%03d", i), arena_format(&arena, "id,c%d\n1,2\n", i));
+    const struct text_list paths = {(const char *[]){"d"}, 1, 1};
+    const struct input_shape csv = {.name = "", .kind = INPUT_CSV};
+    expect_success(plan_find_files(&paths, &csv, ".spool", &arena, &files, &err), &err);
+    cr_assert_eq(files.count, COUNT);
+    for (int i = 0; i < COUNT; i++)
+        expect_text(files.items[i].headings.items[1], arena_format(&arena, "c%d", i));
+
+    scratch_write("d/599", "PK\3\4");
+    expect_failure(find("d"), &err, "d/599 is a zip archive");
+    scratch_write("d/100", "PK\3\4");
+    expect_failure(find("d"), &err, "d/100 is a zip archive");
+}
+
 Test(plan_files, a_broken_link_is_not_passed_over) {
     scratch_write("d/a", "");
     scratch_link("d/b", "absent");
