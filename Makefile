@@ -51,7 +51,8 @@ LIBRARIES := lua5.4 libuv $(MSGPACK) lmdb libxxhash libedit zlib libzstd libpcre
 # These are loaded on first use, so only their headers are needed here.
 LOADED_LIBRARIES := expat libarchive libcurl libmicrohttpd libpq libssl
 
-CFLAGS ?= -O2 -g1 -fno-plt -flto=auto
+# Joining neighbouring fields into vectors stalls on those that were just stored one by one.
+CFLAGS ?= -O2 -g1 -fno-plt -fno-tree-slp-vectorize -flto=auto
 SANITIZERS := -Og -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 # The tests spend most of their time starting processes, which UBSan's megabytes of messages slow
 # down. So it traps instead, and ASan names the line. TRAP= builds with the messages.

@@ -19,13 +19,15 @@ void counters_free(struct counters *counters) {
     LIST_FREE(&counters->touched);
 }
 
+static bool is_named(const struct tally *tally, struct slice name) {
+    return slice_equal(name, (struct slice){tally->name, tally->name_bytes});
+}
+
 /* The slot that has `name`, or the empty one where it would go. */
 static uint16_t *find_slot(struct counters *counters, struct slice name) {
     for (uint64_t probe = XXH3_64bits(name.data, name.size);; probe++) {
         uint16_t *slot = &counters->slots[probe % COUNTER_SLOTS];
-        if (*slot == 0) return slot;
-        const struct tally *tally = &counters->tallies.items[*slot - 1];
-        if (slice_equal(name, (struct slice){tally->name, tally->name_bytes})) return slot;
+        if (*slot == 0 || is_named(&counters->tallies.items[*slot - 1], name)) return slot;
     }
 }
 
@@ -43,20 +45,29 @@ static void add_tally(lua_State *L, struct counters *counters, struct slice name
               (struct tally){.name = memory_copy_text(name.data), .name_bytes = name.size});
 }
 
+/* A record mostly counts what the one before it did, which spares hashing the name. [-0, +0, v] */
+static struct tally *find_tally(lua_State *L, struct counters *counters, struct slice name) {
+    if (counters->latest >= counters->tallies.count ||
+        !is_named(&counters->tallies.items[counters->latest], name)) {
+        uint16_t *slot = find_slot(counters, name);
+        if (*slot == 0) {
+            add_tally(L, counters, name);
+            *slot = (uint16_t)counters->tallies.count;
+        }
+        counters->latest = *slot - 1U;
+    }
+    return &counters->tallies.items[counters->latest];
+}
+
 void counters_add(lua_State *L, struct slice name, lua_Integer amount) {
     struct counters *counters = &host_of(L)->counters;
-    uint16_t *slot = find_slot(counters, name);
-    if (*slot == 0) {
-        add_tally(L, counters, name);
-        *slot = (uint16_t)counters->tallies.count;
-    }
-    struct tally *tally = &counters->tallies.items[*slot - 1];
+    struct tally *tally = find_tally(L, counters, name);
     int64_t total;
     if (__builtin_add_overflow(tally->total, amount, &total)) {
         luaL_error(L, "darn.count: '%s' has outgrown 64 bits; count in larger units", tally->name);
     }
     tally->total = total;
-    if (!tally->is_touched) LIST_PUSH(&counters->touched, *slot - 1U);
+    if (!tally->is_touched) LIST_PUSH(&counters->touched, counters->latest);
     tally->is_touched = true;
 }
 

@@ -10,7 +10,8 @@ enum { COUNTER_LIMIT = 1000, COUNTER_NAME_LIMIT_BYTES = 200, COUNTER_SLOTS = 204
 /* Zeroed counters are empty and ready. */
 struct counters {
     DEFINE_LIST(tally_list, struct tally) tallies;
-    size_t kept_count;             /* Later tallies were named by the open record. */
+    size_t kept_count; /* Later tallies were named by the open record. */
+    size_t latest;     /* The tally that was last added to. It may have been rolled back. */
     struct number_list touched;    /* The tallies that the open record has added to. */
     uint16_t slots[COUNTER_SLOTS]; /* A hash table of tally numbers from 1. */
 };

@@ -29,14 +29,17 @@ static inline enum csv_flaw cut(struct slice row, char separator, bool is_spaced
     const char *at = row.data;
     for (size_t index = 0;; index++, at++) {
         while (is_spaced && index > 0 && at < end && *at == ' ') at++;
-        struct csv_cell cell = {.text.data = at};
-        bool is_quoted = at < end && *at == '"';
+        bool is_quoted = at < end && *at == '"', has_doubled_quotes = false;
+        const char *start = at + is_quoted;
         *count = index + 1;
-        at = is_quoted ? csv_closing_quote(++cell.text.data, end, &cell.has_doubled_quotes)
+        at = is_quoted ? csv_closing_quote(start, end, &has_doubled_quotes)
                        : find_stop(row, at, separator);
         if (!at) return CSV_UNCLOSED_QUOTE;
-        cell.text.size = (size_t)(at - cell.text.data);
-        if (index < capacity) cells[index] = cell;
+        /* Field by field: copying a struct that was just filled stalls the processor. */
+        if (index < capacity) {
+            cells[index].text = (struct slice){start, (size_t)(at - start)};
+            cells[index].has_doubled_quotes = has_doubled_quotes;
+        }
         at += is_quoted;
         if (at == end) return CSV_SOUND;
         if (*at != separator) return is_quoted ? CSV_TEXT_AFTER_QUOTE : CSV_BARE_LINE_END;

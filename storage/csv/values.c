@@ -114,6 +114,11 @@ const char *cell_read_integer(struct slice text, const struct number_style *styl
     for (size_t i = 0; i < numeral.fraction.size; i++) is_whole &= numeral.fraction.data[i] == '0';
     if (!is_whole) return "is not an integer; correct it, or make the column a \"number\"";
 
+    if (numeral.digit_count <= EXACT_DIGITS && numeral.fraction.size == 0) {
+        *value = numeral.is_negative ? -(int64_t)numeral.digits : (int64_t)numeral.digits;
+        return NULL;
+    }
+
     /* It is gathered below zero, where there is room for one more. */
     int64_t total = 0;
     bool overflows = false;

@@ -161,8 +161,9 @@ struct key_token key_take(struct slice *key, struct buffer *scratch) {
     tag ^= flip;
     if (tag == TAG_ARRAY_START) return (struct key_token){.kind = KEY_ARRAY_START};
     if (tag == TAG_ARRAY_END) return (struct key_token){.kind = KEY_ARRAY_END};
+    if (!flip) return take_scalar(key, flip, tag, scratch);
     struct key_token token = take_scalar(key, flip, tag, scratch);
-    if (flip) take_byte(key, flip, CLOSING);
+    take_byte(key, flip, CLOSING);
     return token;
 }
 

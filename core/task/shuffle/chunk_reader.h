@@ -7,6 +7,8 @@
 
 /* This many bytes can be read from the start of any key, however short. */
 enum { CHUNK_READER_PADDING_BYTES = 16 };
+/* A merge reads more runs in turn than the processor follows by itself. */
+enum { CHUNK_READER_PREFETCH_BYTES = 128 };
 
 /* To open one, set the first three fields and zero the rest. */
 struct chunk_reader {
@@ -39,6 +41,7 @@ static inline bool chunk_reader_advance(struct chunk_reader *reader, struct erro
         if (reader->ended) return true;
     }
     struct slice unread = reader->unread;
+    __builtin_prefetch(unread.data + CHUNK_READER_PREFETCH_BYTES);
     uint64_t step;
     uint64_t key_code;
     if (!varint_take(&unread, &step) || !varint_take(&unread, &key_code) || key_code > unread.size)

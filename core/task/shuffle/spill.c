@@ -92,8 +92,11 @@ static bool write_values(struct spill *spill, const struct pair *pairs, size_t c
                          struct error *err) {
     const char *log = spill->log;
     for (size_t i = 0; i < count;) {
-        if (i + PREFETCH_DISTANCE < count)
-            __builtin_prefetch(log + pairs[i + PREFETCH_DISTANCE].offset);
+        if (i + PREFETCH_DISTANCE < count) {
+            const char *later = log + pairs[i + PREFETCH_DISTANCE].offset;
+            __builtin_prefetch(later);
+            __builtin_prefetch(later + PAIR_VALUE_HEADER_BYTES); /* It may be in the next line. */
+        }
         const struct pair *pair = &pairs[i];
         bool same_key = i > 0 && pair_same_key(pair, log, pair - 1, log);
         size_t folded = !same_key && spill->fold_end > 0 ? fold_values(spill, pair, count - i) : 0;
