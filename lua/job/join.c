@@ -97,7 +97,7 @@ void join_note_keys(lua_State *L, struct slice key, size_t count) {
     struct host *host = host_of(L);
     struct join_note *note = &host->join_note;
     struct slice rest = key;
-    enum key_kind kind = key_take(&rest, &host->shown).kind;
+    enum key_kind kind = key_is_number(key) ? KEY_INTEGER : key_take(&rest, &host->shown).kind;
     if (kind != note->kind || kind == KEY_ARRAY_START) {
         note->kind = kind;
         join_count_name(&note->name, JOIN_COUNT_ALL, host->part.input, key);

@@ -104,7 +104,8 @@ static const char *describe_misfit(struct slice text) {
                                : "is not a number; correct it, or list it in darn.csv's 'missing'";
 }
 
-const char *cell_read_integer(struct slice text, const struct number_style *style, int64_t *value) {
+__attribute__((noinline)) static const char *
+read_any_integer(struct slice text, const struct number_style *style, int64_t *value) {
     struct numeral numeral;
     if (!read_numeral(text, style, &numeral)) return describe_misfit(text);
     if (could_be_thousands(&numeral) && style->thousands_mark.size == 0) {
@@ -113,11 +114,6 @@ const char *cell_read_integer(struct slice text, const struct number_style *styl
     bool is_whole = numeral.exponent.size == 0;
     for (size_t i = 0; i < numeral.fraction.size; i++) is_whole &= numeral.fraction.data[i] == '0';
     if (!is_whole) return "is not an integer; correct it, or make the column a \"number\"";
-
-    if (numeral.digit_count <= EXACT_DIGITS && numeral.fraction.size == 0) {
-        *value = numeral.is_negative ? -(int64_t)numeral.digits : (int64_t)numeral.digits;
-        return NULL;
-    }
 
     /* It is gathered below zero, where there is room for one more. */
     int64_t total = 0;
@@ -129,6 +125,17 @@ const char *cell_read_integer(struct slice text, const struct number_style *styl
     }
     overflows |= __builtin_mul_overflow(total, numeral.is_negative ? 1 : -1, value);
     return overflows ? "is beyond 64 bits; make the column a \"string\"" : NULL;
+}
+
+/* Most are a few digits and nothing else. */
+const char *cell_read_integer(struct slice text, const struct number_style *style, int64_t *value) {
+    struct numeral numeral = {0};
+    struct slice rest = text;
+    size_t digit_count = take_digits(&rest, &numeral).size;
+    if (rest.size > 0 || digit_count == 0 || digit_count > EXACT_DIGITS)
+        return read_any_integer(text, style, value);
+    *value = (int64_t)numeral.digits;
+    return NULL;
 }
 
 static double convert_slowly(const struct numeral *numeral) {

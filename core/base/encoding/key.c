@@ -167,6 +167,10 @@ struct key_token key_take(struct slice *key, struct buffer *scratch) {
     return token;
 }
 
+bool key_is_number(struct slice key) {
+    return key.size > 0 && key.data[0] >= TAG_BELOW_INTEGERS && key.data[0] <= TAG_ABOVE_INTEGERS;
+}
+
 bool key_is_plain(struct slice key, struct buffer *scratch) {
     int tag = (uint8_t)key.data[0];
     if (tag != TAG_ARRAY_START) return tag <= KEY_STRING_TAG;

@@ -52,6 +52,8 @@ struct key_token {
 /* Takes the next token off the front of `key`. Strings inside arrays are unescaped in `scratch`. */
 struct key_token key_take(struct slice *key, struct buffer *scratch);
 
+/* Whether it begins with an ascending number. */
+bool key_is_number(struct slice key);
 /* False if part of it descends, or if it is a whole string that was put as in an array. */
 bool key_is_plain(struct slice key, struct buffer *scratch);
 

@@ -145,7 +145,7 @@ static inline bool replace_winner(struct tournament *tournament, uint128 *rank, 
     size_t previous = tournament->winner;
     if (!chunk_reader_advance(&tournament->readers[previous], err)) return false;
     struct contender winner = contender_of(tournament, previous);
-    if (!extends_streak(tournament, winner)) {
+    if (tournament->count > 1 && !extends_streak(tournament, winner)) {
         struct contender *losers = tournament->losers;
         for (size_t node = (tournament->count + previous) / 2; node > 0; node /= 2)
             winner = play(tournament, &losers[node], winner);

@@ -108,10 +108,7 @@ static enum source_outcome next_key(struct source *source, uint64_t limit,
     if (!self->total && self->next_ordinal > 0 && !leave_key(self, err)) return SOURCE_FAILED;
     enum item_outcome outcome = enter_key(self, err);
     if (outcome != ITEM_FOUND) return outcome == ITEM_END ? SOURCE_END : SOURCE_FAILED;
-    *record = (struct source_record){
-        .record = {.kind = RECORD_KEY, .bytes = buffer_slice(&self->key)},
-        .ordinal = self->next_ordinal++,
-    };
+    source_record_fill(record, RECORD_KEY, buffer_slice(&self->key), self->next_ordinal++);
     if (!self->total) return SOURCE_RECORD;
     self->sum_is_unread = true;
     if (!self->has_reduce) record->total = &self->sum;
@@ -147,13 +144,13 @@ static const char *input_of_split(const struct group_source *self, uint32_t spli
     return NULL;
 }
 
-static struct item item_of_entry(struct group_source *self) {
+static inline void describe_entry(struct group_source *self, struct item *item) {
     const struct entry *entry = &self->ahead;
     uint32_t split = position_split(entry->position);
-    bool starts_split = entry->starts_key || split != self->last_split;
+    *item =
+        (struct item){entry->key, entry->value, entry->starts_key,
+                      entry->starts_key || split != self->last_split, input_of_split(self, split)};
     self->last_split = split;
-    return (struct item){entry->key, entry->value, entry->starts_key, starts_split,
-                         input_of_split(self, split)};
 }
 
 static enum item_outcome next_value(struct source *source, struct item *item,
@@ -167,7 +164,7 @@ static enum item_outcome next_value(struct source *source, struct item *item,
         return ITEM_FOUND;
     }
     enum item_outcome outcome = take_from_key(self, err);
-    if (outcome == ITEM_FOUND) *item = item_of_entry(self);
+    if (outcome == ITEM_FOUND) describe_entry(self, item);
     return outcome;
 }
 
@@ -182,7 +179,7 @@ static enum item_outcome next_pair(struct source *source, struct item *item,
         return ITEM_FOUND;
     }
     self->has_ahead = false;
-    *item = item_of_entry(self);
+    describe_entry(self, item);
     if (self->kind == RECORD_RESULTS) {
         results_unpack(self->ahead.key, self->ahead.value, &item->key, &item->value);
     }

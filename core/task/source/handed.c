@@ -52,14 +52,11 @@ static enum source_outcome next(struct source *source, uint64_t limit, struct so
     struct slice key, value;
     results_unpack(entry.key, entry.value, &key, &value);
     bool passes = self->skips_lua && passes_unchanged(self, key, value);
-    *record = (struct source_record){
-        .record = {.kind = RECORD_PACKED, .bytes = passes ? key : pack_record(self, key, value)},
-        .ordinal = self->next_ordinal,
-        /* Only a handover numbers the results from first to last. */
-        .place.offset = self->only_totals ? self->next_ordinal : entry.position,
-        .total = passes ? &self->value : NULL,
-    };
-    self->next_ordinal++;
+    source_record_fill(record, RECORD_PACKED, passes ? key : pack_record(self, key, value),
+                       self->next_ordinal++);
+    /* Only a handover numbers the results from first to last. */
+    record->place.offset = self->only_totals ? record->ordinal : entry.position;
+    if (passes) record->total = &self->value;
     return SOURCE_RECORD;
 }
 

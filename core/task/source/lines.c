@@ -23,15 +23,13 @@ static enum source_outcome next(struct source *source, uint64_t limit, struct so
     struct line line;
     enum lines_outcome outcome = bookmark_next(self->bookmark, limit, &line, filtered, err);
     if (outcome != LINES_LINE) return outcome == LINES_END ? SOURCE_END : SOURCE_FAILED;
-    *record = (struct source_record){
-        .record = {.kind = RECORD_TEXT,
-                   .bytes = line.text,
-                   .file = assignment_file(self->assignment, line.place.file)},
-        .ordinal = self->bookmark->next_ordinal - 1,
-        .place = line.place,
-        .is_cut_short = line.too_long,
-        .flaw = line.too_long ? source_flaw_of_long_line() : NULL,
-    };
+    source_record_fill(record, RECORD_TEXT, line.text, self->bookmark->next_ordinal - 1);
+    record->record.file = assignment_file(self->assignment, line.place.file);
+    record->place = line.place;
+    if (line.too_long) {
+        record->is_cut_short = true;
+        record->flaw = source_flaw_of_long_line();
+    }
     return SOURCE_RECORD;
 }
 

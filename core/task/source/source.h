@@ -18,6 +18,20 @@ struct source_record {
     const struct datum *total;
 };
 
+/* Sets the fields one by one, and the rest to zero. Clearing or copying a whole struct would stall
+ * the processor on each record. */
+static inline void source_record_fill(struct source_record *self, enum record_kind kind,
+                                      struct slice bytes, uint64_t ordinal) {
+    self->record.kind = kind;
+    self->record.bytes = bytes;
+    self->record.integer = 0;
+    self->ordinal = ordinal;
+    self->place = (struct place){0};
+    self->is_cut_short = false;
+    self->flaw = NULL;
+    self->total = NULL;
+}
+
 enum source_outcome { SOURCE_RECORD, SOURCE_END, SOURCE_FAILED };
 
 struct source {
