@@ -19,6 +19,12 @@ TestSuite(engine_commands, .init = set_up, .fini = darn_teardown, .timeout = 120
 
 #define RESULT "total\t15\n"
 
+/* Of several commands, the last to leave may not be the master's parent, and so cannot wait for it.
+ */
+static void await_idle(void) {
+    WAIT_UNTIL(darn_is_idle());
+}
+
 static struct background *start_to_third_record(void) {
     struct background *run = darn_start("run job.lua -w 1");
     gate_await("third");
@@ -59,7 +65,7 @@ Test(engine_commands, followers_stay_until_the_run_ends) {
     darn_finish(run, EXIT_HELD);
     expect_in(darn_finish(logs, EXIT_DONE).out, "began 5");
     darn_finish(events, EXIT_DONE);
-    expect_idle();
+    await_idle();
 }
 
 Test(engine_commands, looking_starts_no_work_and_leaves_no_process) {
@@ -89,7 +95,7 @@ Test(engine_commands, a_paused_run_starts_no_task_until_it_is_resumed) {
 
     expect_text(darn(EXIT_DONE, "resume").out, RESULT);
     expect_text(darn_finish(run, EXIT_DONE).out, RESULT);
-    expect_idle();
+    await_idle();
 }
 
 Test(engine_commands, a_pause_outlasts_the_processes) {
@@ -108,7 +114,7 @@ Test(engine_commands, cancel_ends_a_running_job_for_good) {
     struct ending cancelled = darn_finish(run, EXIT_FAILED);
     expect_text(cancelled.out, "");
     expect_in(cancelled.err, "cancelled");
-    expect_idle();
+    await_idle();
     cr_assert_not(scratch_exists(".darn/1/workers"));
     expect_in(darn(EXIT_FAILED, "resume").err, "cancelled");
     expect_in(darn(EXIT_REFUSED, "retry --from-start").err, "was cancelled");
@@ -170,7 +176,7 @@ Test(engine_commands, commands_that_revive_a_run_at_once_share_one_master) {
     for (size_t i = 0; i < COUNT_OF(revivers); i++) {
         expect_text(darn_finish(revivers[i], EXIT_DONE).out, RESULT);
     }
-    expect_idle();
+    await_idle();
     cr_assert_eq(count_logged("began"), 6);
 }
 
